@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.18)
+project(Percuss VERSION 1.0.0 LANGUAGES C
+        DESCRIPTION "A co-simulation server for nonsmooth contact")
+
+option(PERCUSS_WERROR "Treat compiler warnings as errors" OFF)
+option(PERCUSS_NATIVE "Use every instruction of the building machine" OFF)
+option(PERCUSS_SICONOS "Offer Siconos's solvers if it is installed" ON)
+option(PERCUSS_TESTS "Build the tests if CUnit is installed" ON)
+set(PERCUSS_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Compiler.cmake)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+foreach(part src proto server client examples bench)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
+include(cmake/Install.cmake OPTIONAL)
+
+if(PERCUSS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,61 @@
+/* The host's end of a session with percussd. One thread at a time may use a session. */
+#ifndef PERCUSS_CLIENT_H
+#define PERCUSS_CLIENT_H
+
+#include <percuss/exchange.h>
+#include <percuss/status.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pcs_session pcs_session;
+
+/* Start from {0}: zero and NULL select the defaults. */
+typedef struct pcs_session_options {
+    const char *endpoint;
+    const char *model;           /* the YAML text */
+    pcs_start start;             /* its arrays have the lengths below */
+    size_t node_count;           /* needed only with arrays in `start` */
+    size_t frame_count;          /* likewise */
+    double timeout;              /* seconds of silence after which the server counts as dead */
+    const char *results;         /* a name for the session's folder among the server's results */
+    bool no_results;             /* the host keeps the results itself */
+    const void *state;           /* continue from what pcs_session_save returned */
+    size_t state_size;           /* in bytes */
+    const char *const *channels; /* names of the host's own recorded quantities */
+    size_t channel_count;
+} pcs_session_options;
+
+typedef struct pcs_session_info {
+    const char *id;
+    size_t node_count;
+    const char *const *nodes;
+    size_t frame_count;
+    const char *const *frames;
+    const pcs_snapshot *start; /* the state that the session opened in */
+} pcs_session_info;
+
+PCS_API pcs_status pcs_session_open(const pcs_session_options *options, pcs_session **session,
+                                    pcs_error *error);
+/* Valid until the session is closed. */
+PCS_API const pcs_session_info *pcs_session_describe(const pcs_session *session);
+PCS_API pcs_status pcs_session_step(pcs_session *session, const pcs_request *request,
+                                    pcs_reply *reply, pcs_error *error);
+PCS_API pcs_status pcs_session_set_solver(pcs_session *session, const char *name, pcs_error *error);
+/* The channels' values at the end of the last trial, or at the start if there was none. They
+ * travel with the next request, so they cost no round trip. */
+PCS_API void pcs_session_record(pcs_session *session, const double *values);
+/* Commits the last trial and returns the server's state. The caller frees `*bytes`. */
+PCS_API pcs_status pcs_session_save(pcs_session *session, void **bytes, size_t *size,
+                                    pcs_error *error);
+/* After PCS_SOLVER_FAILED: the problem as text in Siconos's format. Otherwise NULL. */
+PCS_API const char *pcs_session_failed_problem(const pcs_session *session);
+/* Commits the last trial. Frees the session and leaves `*session` NULL, even if it fails. */
+PCS_API pcs_status pcs_session_close(pcs_session **session, pcs_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

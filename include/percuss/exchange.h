@@ -1,0 +1,162 @@
+/* What a host and the contact subsystem exchange. The engine and the client library take the same
+ * structures. Start each from {0}: zero and NULL always mean "absent".
+ *
+ * Units are SI and axes are the world's. A vector has three numbers for each server node, in file
+ * order. Matrices are stored by rows. */
+#ifndef PERCUSS_EXCHANGE_H
+#define PERCUSS_EXCHANGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The motion of something rigid. A point r in its own axes lies at position + rotation r. */
+typedef struct pcs_frame {
+    double position[3];
+    double rotation[9];
+    double velocity[3];
+    double angular_velocity[3];
+} pcs_frame;
+
+/* The host's state at t = 0. What is absent comes from the model. */
+typedef struct pcs_start {
+    const double *force; /* force coupling */
+    const double *position;
+    const double *velocity;
+    const double *acceleration; /* motion coupling */
+    const pcs_frame *frames;    /* one for each of the model's frames */
+    /* Motion coupling: the host integrates every mass, load and link of the model itself, so the
+     * returned force is the contact force alone. */
+    bool contact_only;
+} pcs_start;
+
+/* One trial of one step. */
+typedef struct pcs_request {
+    uint64_t step; /* from 1; the same number retries, the next one commits the last trial */
+    double h;
+    const pcs_frame *frames; /* at the end of the step; required if the model has frames */
+    bool snapshot;           /* return the trial's pcs_snapshot */
+
+    /* Force coupling. */
+    const double *force;   /* at the end of the step, and linear in time across it */
+    const double *impulse; /* spread evenly over the step, on top of `force` */
+    bool tangent;
+    bool jacobian;
+
+    /* Motion coupling: the trial motion at the end of the step, under the force last returned. */
+    const double *position;
+    const double *velocity;
+    /* d coasting velocity / d force [m/s/N], square, of order 3 nodes + 6 frames. It holds until
+     * another is sent. */
+    const double *mobility;
+    bool restart; /* the host began this step again: the motion is a prediction, not a response */
+} pcs_request;
+
+typedef enum pcs_contact_state { PCS_OPEN = 0, PCS_STICK = 1, PCS_SLIP = 2 } pcs_contact_state;
+
+/* A node against a plane or another node. Indices count all the model's items, in file order. */
+typedef struct pcs_pair {
+    uint32_t node;
+    uint32_t other; /* a plane's index, or the number of planes plus a node's index */
+} pcs_pair;
+
+typedef struct pcs_impact {
+    pcs_pair pair;
+    double time;    /* of touching, estimated within the step */
+    double speed;   /* of approach */
+    double impulse; /* along the normal */
+} pcs_impact;
+
+/* The nonzero entries of a matrix, in any order. */
+typedef struct pcs_triplets {
+    size_t count;
+    const uint32_t *row;
+    const uint32_t *column;
+    const double *value;
+} pcs_triplets;
+
+/* A contact that carried load during a step. */
+typedef struct pcs_contact {
+    pcs_pair pair;
+    pcs_contact_state state;
+    double gap;            /* at the end of the step; negative inside */
+    double normal_impulse; /* over the whole step */
+    double impulse[3];     /* on pair.node, over the whole step */
+} pcs_contact;
+
+/* In joules; all but the first two are sums since t = 0.
+ * unexplained = change of (kinetic + potential) + the three losses - the two works. */
+typedef struct pcs_energy {
+    double kinetic;
+    double potential;
+    double impact_loss;
+    double friction_loss;
+    double damping_loss;
+    double load_work;      /* of prescribed loads, drives and plane motions */
+    double interface_work; /* of the host */
+    double unexplained;
+} pcs_energy;
+
+/* Totals since t = 0, over committed trials only, so that a retry leaves no trace in them. */
+typedef struct pcs_totals {
+    uint64_t impacts;
+    uint64_t contact_steps;     /* steps in which some contact carried load */
+    uint64_t corrections;       /* motion coupling: changes of the force, in those steps */
+    uint64_t unconverged_steps; /* motion coupling: committed without `converged` */
+    uint64_t solver_calls;
+    uint64_t solver_iterations;
+    uint64_t solver_fallbacks;
+    double max_penetration;
+    double max_joint_error;
+} pcs_totals;
+
+/* Everything that is recorded of one instant. Arrays hold the items that the maker integrates, in
+ * file order. */
+typedef struct pcs_snapshot {
+    uint64_t step; /* 0 at the start */
+    double t;
+    double h; /* of the step that ended here */
+    size_t node_count;
+    const double *position;
+    const double *velocity;
+    size_t body_count;
+    const pcs_frame *bodies;
+    size_t plane_count;
+    const double *planes; /* a point and the unit normal of each: six numbers */
+    size_t joint_count;
+    const double *joints; /* coordinate [rad or m] and mean drive effort [N m or N] of each */
+    size_t contact_count;
+    const pcs_contact *contacts; /* sorted by node, then by other */
+    pcs_energy energy;
+    pcs_totals totals;
+    size_t warning_count;
+    const char *const *warnings; /* what was found or adjusted at the start */
+} pcs_snapshot;
+
+/* Its pointers stay valid until the next call on the same engine or session. */
+typedef struct pcs_reply {
+    double t;
+    /* The contacts' force and moment on each frame, about its position: six numbers. In force
+     * coupling it is the mean over the step; in motion coupling it is applied like `force`. */
+    const double *reaction;
+    size_t impact_count;
+    const pcs_impact *impacts;
+    uint32_t fallbacks;           /* problems in this trial that the chosen solver did not solve */
+    const pcs_snapshot *snapshot; /* if asked for */
+
+    /* Force coupling. */
+    const double *position;
+    const double *velocity;
+    const double *impulse; /* of the contacts, on each node */
+    const double *tangent; /* d velocity / d force, nine numbers for each node */
+    /* Rows: positions (3 n), velocities (3 n), reactions (6 f). Columns: forces (3 n), then each
+     * frame's velocity and angular velocity (6 f). If the model has a host side, only the nodes
+     * that it is linked to appear. */
+    pcs_triplets jacobian;
+
+    /* Motion coupling. */
+    const double *force; /* to apply to the host */
+    bool converged;      /* `force` is the last of this step */
+} pcs_reply;
+
+#endif

@@ -1,0 +1,22 @@
+/* Checkpoint files: a version, a kind, a payload and a checksum, replaced atomically. */
+#ifndef PCS_FILES_CHECKPOINT_H
+#define PCS_FILES_CHECKPOINT_H
+
+#include <percuss/status.h>
+#include <stddef.h>
+
+#define PCS_CHECKPOINT_FILE "checkpoint.pcs"
+
+typedef enum pcs_checkpoint_kind {
+    PCS_CHECKPOINT_SESSION = 1, /* written by percussd */
+    PCS_CHECKPOINT_RUN = 2      /* written by percuss run */
+} pcs_checkpoint_kind;
+
+pcs_status pcs_checkpoint_write(const char *path, pcs_checkpoint_kind kind, const void *payload,
+                                size_t size, pcs_error *error);
+
+/* The caller frees `*payload`. */
+pcs_status pcs_checkpoint_read(const char *path, pcs_checkpoint_kind kind, void **payload,
+                               size_t *size, pcs_error *error);
+
+#endif

@@ -1,0 +1,45 @@
+/* Writes the result files of one run. */
+#ifndef PCS_FILES_RECORDER_H
+#define PCS_FILES_RECORDER_H
+
+#include "base/archive.h"
+#include "model/model.h"
+
+typedef struct pcs_recorder pcs_recorder;
+
+typedef struct pcs_recorder_options {
+    const char *directory;       /* made if missing */
+    bool both_sides;             /* snapshots hold the host's items too */
+    bool overwrite;              /* otherwise a folder with results in it is refused */
+    const char *host;            /* named in the summary */
+    const char *const *channels; /* the host's own quantities */
+    size_t channel_count;
+    /* Continues from what pcs_recorder_save wrote, and cuts off the rows that came after it. */
+    pcs_archive *resume;
+} pcs_recorder_options;
+
+typedef struct pcs_row {
+    const pcs_snapshot *snapshot;
+    uint32_t exchanges; /* that this step took */
+    const char *solver;
+    const double *channels; /* or NULL */
+} pcs_row;
+
+pcs_status pcs_recorder_open(const pcs_model *model, const pcs_recorder_options *options,
+                             pcs_recorder **recorder, pcs_error *error);
+
+/* Call it for the start and for every committed step; it thins the rows itself. */
+pcs_status pcs_recorder_add(pcs_recorder *recorder, const pcs_row *row, pcs_error *error);
+
+/* Adds a sentence to the summary's warnings. */
+void pcs_recorder_warn(pcs_recorder *recorder, const char *text);
+
+/* Puts all rows so far on the disk, and writes what a resumed run needs to `archive`. */
+pcs_status pcs_recorder_save(pcs_recorder *recorder, pcs_archive *archive, pcs_error *error);
+
+/* Writes the last row and the summary, and frees the recorder. `status` is "ok", "failed",
+ * "interrupted" or "abandoned"; `message` may be NULL. */
+pcs_status pcs_recorder_close(pcs_recorder **recorder, const char *status, const char *message,
+                              pcs_error *error);
+
+#endif

@@ -1,0 +1,265 @@
+/* The model as the engine sees it: checked, with defaults filled in and names resolved. Positions
+ * are the world's at t = 0 unless stated; docs/model.md gives the keys. */
+#ifndef PCS_MODEL_MODEL_H
+#define PCS_MODEL_MODEL_H
+
+#include "model/function.h"
+
+#include <percuss/exchange.h>
+#include <percuss/model.h>
+
+#define PCS_NONE (-1)
+
+typedef enum pcs_side { PCS_SERVER, PCS_HOST } pcs_side;
+
+typedef struct pcs_mbdyn_point {
+    uint32_t node;
+    double offset[3]; /* in that node's axes */
+} pcs_mbdyn_point;
+
+typedef struct pcs_node {
+    const char *name;
+    double mass; /* zero if fixed, on a body, or a marker of the host */
+    double radius;
+    double position[3];
+    double velocity[3];
+    const pcs_mbdyn_point *mbdyn; /* or NULL */
+    int32_t body;                 /* that it is fixed on, or PCS_NONE */
+    int32_t slot;                 /* index among the server nodes, or PCS_NONE */
+    uint32_t line;
+    pcs_side side;
+    bool fixed;
+    bool linked_to_host; /* a server node at the end of a link of the host */
+} pcs_node;
+
+typedef struct pcs_body {
+    const char *name;
+    double mass;
+    double inertia[9]; /* about the centre of mass, in its own axes; positive definite */
+    pcs_frame start;   /* of the centre of mass */
+    pcs_side side;
+    uint32_t line;
+} pcs_body;
+
+/* A carrier of planes whose motion the host sends. */
+typedef struct pcs_host_frame {
+    const char *name;
+    pcs_frame start;
+    int32_t body;                 /* the host body that it stands for, or PCS_NONE */
+    const pcs_mbdyn_point *mbdyn; /* or NULL */
+    uint32_t line;
+} pcs_host_frame;
+
+typedef struct pcs_surface {
+    double restitution;
+    double tangential_restitution;
+    double friction;
+} pcs_surface;
+
+typedef enum pcs_penalty_law {
+    PCS_RIGID,
+    PCS_KELVIN_VOIGT,
+    PCS_HUNT_CROSSLEY,
+    PCS_LANKARANI_NIKRAVESH,
+    PCS_FLORES
+} pcs_penalty_law;
+
+typedef struct pcs_penalty {
+    pcs_penalty_law law;
+    double stiffness;  /* N/m^exponent */
+    double exponent;   /* 1 for Kelvin-Voigt, else 1.5 by default */
+    double damping;    /* N s/m, Kelvin-Voigt only */
+    double slip_speed; /* below it friction is viscous; default 1e-3 m/s */
+    double min_speed;  /* floor of the approach speed in the damping term; default 1e-3 m/s */
+} pcs_penalty;
+
+/* x(t) = centre + direction translation(t) + Rot(axis, rotation(t)) (x(0) - centre) */
+typedef struct pcs_plane_motion {
+    pcs_drive translation;
+    double direction[3]; /* unit */
+    pcs_drive rotation;
+    double axis[3]; /* unit */
+    double centre[3];
+} pcs_plane_motion;
+
+typedef struct pcs_plane {
+    const char *name;
+    /* In the axes of the body or frame that carries it, and from its origin. */
+    double point[3];
+    double axes[3][3]; /* the normal and two tangents, orthonormal and right-handed */
+    pcs_surface surface;
+    pcs_penalty penalty;
+    int32_t body;                   /* or PCS_NONE */
+    int32_t frame;                  /* or PCS_NONE; set too when `body` is the host's */
+    const pcs_plane_motion *motion; /* or NULL */
+    uint32_t line;
+} pcs_plane;
+
+/* An end of a link: a node, else a point of a body, else a point of the ground. */
+typedef struct pcs_anchor {
+    int32_t node;
+    int32_t body;
+    double point[3]; /* always filled */
+} pcs_anchor;
+
+/* A spring or a rod. */
+typedef struct pcs_link {
+    const char *name; /* made up from its place in the list if the file gives none */
+    pcs_anchor ends[2];
+    double length;
+    double stiffness;
+    double damping;
+    pcs_side side;
+    uint32_t line;
+} pcs_link;
+
+typedef enum pcs_joint_type {
+    PCS_SPHERICAL,
+    PCS_REVOLUTE,
+    PCS_PRISMATIC,
+    PCS_CLAMPED
+} pcs_joint_type;
+
+/* Its coordinate is the second end's angle or travel from the first, and starts at zero. */
+typedef struct pcs_joint {
+    const char *name;
+    pcs_joint_type type;
+    pcs_anchor ends[2]; /* only a spherical joint may end at a node */
+    double axis[3];     /* unit */
+    pcs_drive drive;
+    double stiffness; /* of a spring on the coordinate */
+    double damping;
+    double rest; /* the coordinate at which that spring is slack */
+    pcs_side side;
+    uint32_t line;
+} pcs_joint;
+
+/* Keeps a node on a polyline, whose end segments go on for ever. */
+typedef struct pcs_track {
+    const char *name;
+    int32_t node;
+    size_t point_count;
+    const double (*points)[3];
+    double gradient; /* at a kink the impulse is normal to: 1 the new segment, 0.5 the bisector */
+    pcs_side side;
+    uint32_t line;
+} pcs_track;
+
+typedef struct pcs_load {
+    const char *name;
+    pcs_anchor at; /* a node, or a body's centre of mass */
+    double force[3];
+    double moment[3];          /* bodies only */
+    const pcs_function *scale; /* NULL: constant */
+    pcs_side side;
+    uint32_t line;
+} pcs_load;
+
+typedef enum pcs_method {
+    PCS_MOREAU_JEAN,
+    PCS_NSGA,
+    PCS_NSGA_PVA,
+    PCS_HHT,
+    PCS_MULTISTEP
+} pcs_method;
+
+typedef struct pcs_integrator_settings {
+    pcs_method method;
+    double theta;        /* 0.5 to 1; default 0.5 */
+    double gamma;        /* 0 to 1: the gap is forecast at t + gamma h; default 0.5 */
+    double rho;          /* 0 to 1 (hht: from 0.5); default 0.8, multistep 0.6 */
+    bool velocity_level; /* nsga-pva: `smooth_constraints: velocity` instead of `acceleration` */
+    bool project;        /* moreau-jean, hht, multistep: put joints back in place each step */
+    uint32_t substeps;   /* default 1 */
+    uint32_t threads;    /* default 1 */
+    uint32_t max_iterations; /* default 100 */
+    double tolerance;        /* relative; default 1e-10 */
+} pcs_integrator_settings;
+
+typedef struct pcs_solver_swap {
+    double t;
+    const char *solver;
+} pcs_solver_swap;
+
+typedef struct pcs_contact_settings {
+    uint32_t facets; /* 0: the exact cone; else 3 or more, default 16 */
+    const char *solver;
+    double tolerance; /* of the scaled residual; default 1e-10 */
+    bool refuse;      /* `on_failure: refuse` instead of `fallback` */
+    size_t swap_count;
+    const pcs_solver_swap *swaps; /* by time; `percuss run` sends them */
+} pcs_contact_settings;
+
+typedef enum pcs_coupling_mode { PCS_FORCE_COUPLING, PCS_MOTION_COUPLING } pcs_coupling_mode;
+
+typedef enum pcs_host_method {
+    PCS_HOST_MULTISTEP,
+    PCS_HOST_TRAPEZOIDAL,
+    PCS_HOST_GENERALIZED_ALPHA,
+    PCS_HOST_HHT,
+    PCS_HOST_CONSTANT_FORCE
+} pcs_host_method;
+
+typedef struct pcs_host_settings {
+    pcs_coupling_mode coupling;
+    pcs_host_method method;
+    double rho;              /* default 0.6 */
+    bool tangent;            /* default true; false is the thesis's plain iteration */
+    bool learn_mobility;     /* `mobility: learned` instead of `given`: the bundled host's choice */
+    double tolerance;        /* of the coupling iteration; 0: that coupling's default */
+    uint32_t max_iterations; /* exchanges in one step; default 200 */
+} pcs_host_settings;
+
+typedef struct pcs_output_settings {
+    uint32_t every;          /* a row for each so many steps; default 1 */
+    bool vtk;                /* default false */
+    bool report;             /* default true */
+    double checkpoint_every; /* seconds of wall time; 0: only on request */
+} pcs_output_settings;
+
+struct pcs_model {
+    const char *source;
+    const char *text;
+    const char *title; /* or "" */
+    double step;
+    double end;
+    double gravity[3];
+    pcs_integrator_settings integrator;
+    pcs_contact_settings contact;
+    pcs_host_settings host;
+    pcs_output_settings output;
+
+    size_t node_count, body_count, frame_count, plane_count, spring_count, rod_count, joint_count,
+        track_count, load_count;
+    pcs_node *nodes;
+    pcs_body *bodies;
+    pcs_host_frame *frames; /* those listed, then one for each host body that carries a plane */
+    pcs_plane *planes;
+    pcs_link *springs;
+    pcs_link *rods;
+    pcs_joint *joints;
+    pcs_track *tracks;
+    pcs_load *loads;
+
+    size_t server_node_count;
+    uint32_t *server_nodes; /* the node in each slot */
+
+    /* Node i meets planes pair_plane[pair_start[i] .. pair_start[i + 1]), in rising order. A plane
+     * meets no node of its own body, and a plane of the ground meets no fixed node. */
+    uint32_t *pair_start;
+    uint32_t *pair_plane;
+
+    /* Server nodes that collide with one another, in rising order. */
+    size_t sphere_count;
+    uint32_t *spheres;
+    pcs_surface sphere_surface;
+
+    struct pcs_pool *pool; /* owns everything above */
+};
+
+/* The steps of a run to `end`. All have length `step` but the last, which is shorter if `end` is
+ * no multiple of it (to within rounding). */
+uint64_t pcs_model_step_count(const pcs_model *model);
+double pcs_model_step_length(const pcs_model *model, uint64_t step);
+
+#endif

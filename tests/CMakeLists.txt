@@ -1,0 +1,45 @@
+pkg_check_modules(CUNIT IMPORTED_TARGET cunit)
+if(NOT CUNIT_FOUND)
+  message(STATUS "CUnit is not installed: the tests are not built")
+  return()
+endif()
+
+add_library(test-support STATIC support/check.c)
+target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test-support PUBLIC PERCUSS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test-support PUBLIC PkgConfig::CUNIT m)
+
+function(percuss_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400
+    ENVIRONMENT "PERCUSS_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+endfunction()
+
+# Makes each test_*.c of the calling folder a program, linked to the given libraries.
+function(percuss_unit_tests)
+  get_filename_component(area ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  file(GLOB files CONFIGURE_DEPENDS test_*.c)
+  foreach(file ${files})
+    get_filename_component(stem ${file} NAME_WE)
+    string(REGEX REPLACE "^test_" "${area}." name ${stem})
+    add_executable(${name} ${file})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    target_link_libraries(${name} PRIVATE test-support ${ARGN})
+    percuss_add_test(${name} $<TARGET_FILE:${name}>)
+  endforeach()
+endfunction()
+
+file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)
+foreach(area ${areas})
+  get_filename_component(folder ${area} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
+
+# The system's Python comes first, since it sees the distribution's packages.
+find_program(PERCUSS_PYTHON python3 HINTS /usr/bin)
+file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(script ${scripts})
+  get_filename_component(stem ${script} NAME_WE)
+  string(REGEX REPLACE "^test_" "e2e." name ${stem})
+  percuss_add_test(${name} ${PERCUSS_PYTHON} ${script})
+endforeach()
