@@ -1,0 +1,223 @@
+/* Trials, commits and saved states, the same in every coupling. */
+#include "base/memory.h"
+#include "coupling/coupling.h"
+#include "coupling/request.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <percuss/engine.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { STATE_VERSION = 1, SOLVER_NAME_SIZE = 64 };
+
+/* t = origin + (step - origin_step) h, so that rounding does not build up while h stays. */
+typedef struct step_clock {
+    uint64_t step, origin_step;
+    double t, origin, h;
+} step_clock;
+
+struct pcs_engine {
+    const pcs_model *model;
+    bool monolithic;
+    pcs_solver *solver;
+    pcs_coupling *coupling;
+    size_t committed;
+    int trial; /* or PCS_NONE */
+    bool solver_failed;
+    step_clock clocks[PCS_STATE_SLOTS];
+    pcs_snapshot snapshots[PCS_STATE_SLOTS];
+};
+
+static pcs_status open_engine(const pcs_model *model, const pcs_start *start, bool monolithic,
+                              pcs_engine **result, pcs_error *error) {
+    *result = NULL;
+    PCS_TRY(pcs_check_start(model, start, error));
+    pcs_engine *engine = calloc(1, sizeof *engine);
+    if (!engine)
+        return pcs_out_of_memory(error);
+    *engine = (pcs_engine){.model = model, .monolithic = monolithic, .trial = PCS_NONE};
+
+    const pcs_contact_settings *contact = &model->contact;
+    pcs_solver_options options = {contact->solver, contact->facets, contact->tolerance,
+                                  contact->refuse};
+    pcs_status status = pcs_solver_create(&options, &engine->solver, error);
+    if (status == PCS_OK && (monolithic || model->host.coupling == PCS_FORCE_COUPLING))
+        status = pcs_force_coupling_open(model, start, monolithic, engine->solver,
+                                         &engine->coupling, error);
+    else if (status == PCS_OK)
+        status = pcs_motion_coupling_open(model, start, engine->solver, &engine->coupling, error);
+    if (status != PCS_OK)
+        pcs_engine_close(&engine);
+    *result = engine;
+    return status;
+}
+
+pcs_status pcs_engine_open(const pcs_model *model, const pcs_start *start, pcs_engine **engine,
+                           pcs_error *error) {
+    return open_engine(model, start ? start : &(pcs_start){0}, false, engine, error);
+}
+
+pcs_status pcs_engine_open_monolithic(const pcs_model *model, pcs_engine **engine,
+                                      pcs_error *error) {
+    return open_engine(model, &(pcs_start){0}, true, engine, error);
+}
+
+void pcs_engine_close(pcs_engine **engine) {
+    if (!*engine)
+        return;
+    if ((*engine)->coupling)
+        (*engine)->coupling->methods->close((*engine)->coupling);
+    pcs_solver_free(&(*engine)->solver);
+    free(*engine);
+    *engine = NULL;
+}
+
+static size_t spare_slot(const pcs_engine *engine) {
+    size_t slot = 0;
+    while (slot == engine->committed || (int)slot == engine->trial)
+        slot++;
+    return slot;
+}
+
+static step_clock advance_clock(step_clock clock, double h) {
+    if (h != clock.h)
+        clock = (step_clock){clock.step, clock.step, clock.t, clock.t, h};
+    clock.step++;
+    clock.t = clock.origin + (double)(clock.step - clock.origin_step) * h;
+    return clock;
+}
+
+static const pcs_snapshot *snapshot_of(pcs_engine *engine, size_t slot) {
+    const step_clock *clock = &engine->clocks[slot];
+    pcs_snapshot *snapshot = &engine->snapshots[slot];
+    *snapshot = (pcs_snapshot){.step = clock->step, .t = clock->t, .h = clock->h};
+    return engine->coupling->methods->snapshot(engine->coupling, slot, snapshot) ? snapshot : NULL;
+}
+
+static pcs_status wrong_step(const pcs_engine *engine, uint64_t step, pcs_error *error) {
+    uint64_t current = pcs_engine_steps(engine) + 1;
+    if (engine->trial == PCS_NONE)
+        return pcs_fail(error, PCS_BAD_INPUT, "step is %" PRIu64 "; it must be %" PRIu64, step,
+                        current);
+    return pcs_fail(error, PCS_BAD_INPUT,
+                    "step is %" PRIu64 "; it must be %" PRIu64 " to retry or %" PRIu64 " to go on",
+                    step, current, current + 1);
+}
+
+/* Puts the step and its time ahead of the cause. */
+static void locate_failure(const step_clock *clock, pcs_error *error) {
+    if (!error)
+        return;
+    pcs_error cause = *error;
+    pcs_error_set(error, cause.status, "step %" PRIu64 " (t = %.9g s): %.960s", clock->step,
+                  clock->t, cause.message);
+}
+
+pcs_status pcs_engine_step(pcs_engine *engine, const pcs_request *request, pcs_reply *reply,
+                           pcs_error *error) {
+    engine->solver_failed = false;
+    uint64_t current = pcs_engine_steps(engine) + 1;
+    bool goes_on = engine->trial != PCS_NONE && request->step == current + 1;
+    if (!goes_on && request->step != current)
+        return wrong_step(engine, request->step, error);
+    PCS_TRY(pcs_check_request(engine->model, engine->monolithic, request, error));
+
+    pcs_trial_slots slots = {.from = goes_on ? (size_t)engine->trial : engine->committed,
+                             .last = goes_on ? PCS_NONE : engine->trial,
+                             .to = spare_slot(engine)};
+    step_clock *clock = &engine->clocks[slots.to];
+    *clock = advance_clock(engine->clocks[slots.from], request->h);
+    slots.t = engine->clocks[slots.from].t;
+    slots.end = clock->t;
+    if (!isfinite(slots.end) || slots.end <= slots.t)
+        return pcs_fail(error, PCS_BAD_INPUT, "h is %g, which cannot be added to t = %g",
+                        request->h, slots.t);
+
+    *reply = (pcs_reply){.t = slots.end};
+    pcs_status status =
+        engine->coupling->methods->trial(engine->coupling, &slots, request, reply, error);
+    if (status != PCS_OK) {
+        engine->solver_failed = status == PCS_SOLVER_FAILED;
+        locate_failure(clock, error);
+        return status;
+    }
+    if (request->snapshot) {
+        reply->snapshot = snapshot_of(engine, slots.to);
+        if (!reply->snapshot)
+            return pcs_out_of_memory(error);
+    }
+    engine->committed = slots.from;
+    engine->trial = (int)slots.to;
+    return PCS_OK;
+}
+
+void pcs_engine_commit(pcs_engine *engine) {
+    if (engine->trial != PCS_NONE)
+        engine->committed = (size_t)engine->trial;
+    engine->trial = PCS_NONE;
+}
+
+uint64_t pcs_engine_steps(const pcs_engine *engine) {
+    return engine->clocks[engine->committed].step;
+}
+
+const pcs_snapshot *pcs_engine_snapshot(pcs_engine *engine) {
+    return snapshot_of(engine, engine->committed);
+}
+
+pcs_status pcs_engine_set_solver(pcs_engine *engine, const char *name, pcs_error *error) {
+    return pcs_solver_select(engine->solver, name, error);
+}
+
+const char *pcs_engine_solver(const pcs_engine *engine) {
+    return pcs_solver_name(engine->solver);
+}
+
+const char *pcs_engine_failed_problem(const pcs_engine *engine) {
+    return engine->solver_failed ? pcs_solver_failed_problem(engine->solver) : NULL;
+}
+
+static void archive_slot(pcs_engine *engine, size_t slot, char solver[SOLVER_NAME_SIZE],
+                         pcs_archive *archive) {
+    step_clock *clock = &engine->clocks[slot];
+    pcs_archive_expect(archive, STATE_VERSION);
+    pcs_archive_expect(archive, engine->monolithic ? 2 : (uint64_t)engine->model->host.coupling);
+    pcs_archive_bytes(archive, solver, SOLVER_NAME_SIZE - 1);
+    pcs_archive_u64(archive, &clock->step);
+    pcs_archive_u64(archive, &clock->origin_step);
+    pcs_archive_doubles(archive, &clock->t, 1);
+    pcs_archive_doubles(archive, &clock->origin, 1);
+    pcs_archive_doubles(archive, &clock->h, 1);
+    engine->coupling->methods->archive(engine->coupling, slot, archive);
+}
+
+pcs_status pcs_engine_save(pcs_engine *engine, void **bytes, size_t *size, pcs_error *error) {
+    char solver[SOLVER_NAME_SIZE] = {0};
+    snprintf(solver, sizeof solver, "%s", pcs_engine_solver(engine));
+    pcs_archive archive = {0};
+    archive_slot(engine, engine->committed, solver, &archive);
+    if (archive.failed) {
+        free(archive.written);
+        return pcs_out_of_memory(error);
+    }
+    *bytes = archive.written;
+    *size = archive.size;
+    return PCS_OK;
+}
+
+pcs_status pcs_engine_load(pcs_engine *engine, const void *bytes, size_t size, pcs_error *error) {
+    char solver[SOLVER_NAME_SIZE] = {0};
+    size_t slot = spare_slot(engine);
+    pcs_archive archive = pcs_archive_reader(bytes, size);
+    archive_slot(engine, slot, solver, &archive);
+    if (archive.failed || archive.size != size)
+        return pcs_fail(error, PCS_BAD_INPUT,
+                        "the saved state does not fit at byte %zu of %zu: it is damaged, or comes "
+                        "from another model, coupling or a later release",
+                        archive.size, size);
+    PCS_TRY(pcs_engine_set_solver(engine, solver, error));
+    engine->committed = slot;
+    engine->trial = PCS_NONE;
+    return PCS_OK;
+}
