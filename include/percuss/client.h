@@ -13,6 +13,9 @@ typedef struct pcs_session pcs_session;
 
 /* Start from {0}: zero and NULL select the defaults. */
 typedef struct pcs_session_options {
+    /* "ipc://PATH" or "tcp://HOST:PORT"; by default where percussd listens by default.
+     * "embedded://" runs the server inside this process, and "embedded://DIR" also records there.
+     */
     const char *endpoint;
     const char *model;           /* the YAML text */
     pcs_start start;             /* its arrays have the lengths below */
@@ -25,6 +28,19 @@ typedef struct pcs_session_options {
     size_t state_size;           /* in bytes */
     const char *const *channels; /* names of the host's own recorded quantities */
     size_t channel_count;
+    const char *const *settings; /* KEY=VALUE, as for --set */
+    size_t setting_count;
+    bool overwrite; /* replace earlier results in the folder `results` */
+    /* Continue from a checkpoint in the folder `results`: "latest", or "host" for the last one
+     * that holds the host's own state. */
+    const char *resume;
+    const char *key;        /* the file with this host's secret key, from `percuss keygen` */
+    const char *server_key; /* the file with the server's public key */
+    /* Called about every 50 ms while a reply is awaited, with the seconds since the server's last
+     * sign of life. Any status but PCS_OK ends the call, and the session can then only be closed.
+     */
+    pcs_status (*waiting)(void *context, double silence, pcs_error *error);
+    void *waiting_context;
 } pcs_session_options;
 
 typedef struct pcs_session_info {
@@ -34,6 +50,11 @@ typedef struct pcs_session_info {
     size_t frame_count;
     const char *const *frames;
     const pcs_snapshot *start; /* the state that the session opened in */
+    bool motion_coupling;
+    double step, end;       /* the model's `time` */
+    const char *results;    /* the name of the folder that the server records in, or NULL */
+    const void *host_state; /* from the checkpoint that the session resumed from, or NULL */
+    size_t host_state_size;
 } pcs_session_info;
 
 PCS_API pcs_status pcs_session_open(const pcs_session_options *options, pcs_session **session,
@@ -43,16 +64,24 @@ PCS_API const pcs_session_info *pcs_session_describe(const pcs_session *session)
 PCS_API pcs_status pcs_session_step(pcs_session *session, const pcs_request *request,
                                     pcs_reply *reply, pcs_error *error);
 PCS_API pcs_status pcs_session_set_solver(pcs_session *session, const char *name, pcs_error *error);
+/* As of the last reply, so it shows a swap by `percuss ctl` too. */
+PCS_API const char *pcs_session_solver(const pcs_session *session);
 /* The channels' values at the end of the last trial, or at the start if there was none. They
  * travel with the next request, so they cost no round trip. */
 PCS_API void pcs_session_record(pcs_session *session, const double *values);
 /* Commits the last trial and returns the server's state. The caller frees `*bytes`. */
 PCS_API pcs_status pcs_session_save(pcs_session *session, void **bytes, size_t *size,
                                     pcs_error *error);
+/* Commits the last trial and has the server write a checkpoint among its results. `host_state`
+ * may be NULL; otherwise it is stored too, and comes back with `resume = "host"`. */
+PCS_API pcs_status pcs_session_checkpoint(pcs_session *session, const void *host_state, size_t size,
+                                          pcs_error *error);
 /* After PCS_SOLVER_FAILED: the problem as text in Siconos's format. Otherwise NULL. */
 PCS_API const char *pcs_session_failed_problem(const pcs_session *session);
 /* Commits the last trial. Frees the session and leaves `*session` NULL, even if it fails. */
 PCS_API pcs_status pcs_session_close(pcs_session **session, pcs_error *error);
+/* Like pcs_session_close, but drops the last trial and marks the results as failed. */
+PCS_API pcs_status pcs_session_abort(pcs_session **session, const char *reason, pcs_error *error);
 
 #ifdef __cplusplus
 }
