@@ -1,0 +1,78 @@
+#include "contact/skyline.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool pcs_skyline_resize(pcs_skyline *matrix, size_t size) {
+    matrix->size = size;
+    return PCS_RESERVE(matrix->lines, matrix->line_capacity, size);
+}
+
+bool pcs_skyline_clear(pcs_skyline *matrix) {
+    size_t used = 0;
+    for (size_t i = 0; i < matrix->size; i++) {
+        pcs_skyline_line *line = &matrix->lines[i];
+        size_t length = i - line->first;
+        line->lower = used - line->first;
+        line->upper = line->lower + length;
+        used += 2 * length + 1;
+    }
+    if (!PCS_RESERVE(matrix->values, matrix->value_capacity, used + 1))
+        return false;
+    memset(matrix->values, 0, used * sizeof *matrix->values);
+    return true;
+}
+
+/* Separate sums let the compiler use vector instructions without reordering. */
+static inline double dot(const double *a, const double *b, size_t count) {
+    double sums[4] = {0};
+    size_t k = 0;
+    for (; k + 4 <= count; k += 4)
+        for (size_t lane = 0; lane < 4; lane++)
+            sums[lane] += a[k + lane] * b[k + lane];
+    double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    for (; k < count; k++)
+        sum += a[k] * b[k];
+    return sum;
+}
+
+/* Doolittle's method. The diagonal ends up holding the reciprocals of the pivots. */
+void pcs_skyline_factor(pcs_skyline *matrix) {
+    double *a = matrix->values;
+    for (size_t i = 0; i < matrix->size; i++) {
+        pcs_skyline_line line = matrix->lines[i];
+        for (size_t j = line.first; j < i; j++) {
+            pcs_skyline_line other = matrix->lines[j];
+            size_t from = line.first > other.first ? line.first : other.first;
+            double left = dot(&a[line.lower + from], &a[other.upper + from], j - from);
+            double above = dot(&a[other.lower + from], &a[line.upper + from], j - from);
+            a[line.lower + j] = (a[line.lower + j] - left) * a[other.upper + j];
+            a[line.upper + j] -= above;
+        }
+        double taken =
+            dot(&a[line.lower + line.first], &a[line.upper + line.first], i - line.first);
+        a[line.upper + i] = 1 / (a[line.upper + i] - taken);
+    }
+}
+
+void pcs_skyline_solve(const pcs_skyline *matrix, double *x) {
+    const double *a = matrix->values;
+    for (size_t i = 0; i < matrix->size; i++) {
+        pcs_skyline_line line = matrix->lines[i];
+        x[i] -= dot(&a[line.lower + line.first], x + line.first, i - line.first);
+    }
+    for (size_t i = matrix->size; i-- > 0;) {
+        pcs_skyline_line line = matrix->lines[i];
+        double value = x[i] *= a[line.upper + i];
+        for (size_t j = line.first; j < i; j++)
+            x[j] -= value * a[line.upper + j];
+    }
+}
+
+void pcs_skyline_free(pcs_skyline *matrix) {
+    free(matrix->lines);
+    free(matrix->values);
+    *matrix = (pcs_skyline){0};
+}
