@@ -3,8 +3,37 @@
 #define PCS_MODEL_FUNCTION_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
-typedef struct pcs_function pcs_function;
+typedef enum pcs_function_kind { PCS_POLYNOMIAL, PCS_SINE, PCS_RAMP, PCS_TABLE } pcs_function_kind;
+
+typedef struct pcs_table_row {
+    double t;
+    double value;
+    double integral; /* from the first row */
+} pcs_table_row;
+
+/* A sum of terms. */
+typedef struct pcs_function {
+    pcs_function_kind kind;
+    union {
+        struct {
+            size_t count;
+            const double *coefficients; /* by rising power */
+        } polynomial;
+        struct {
+            double amplitude, frequency, phase, offset;
+        } sine;
+        struct {
+            double start, end, from, to;
+        } ramp;
+        struct {
+            size_t count;
+            const pcs_table_row *rows;
+        } table;
+    };
+    const struct pcs_function *next;
+} pcs_function;
 
 typedef struct pcs_function_value {
     double integral; /* from 0 to t */

@@ -214,8 +214,14 @@ typedef struct pcs_output_settings {
     uint32_t every;          /* a row for each so many steps; default 1 */
     bool vtk;                /* default false */
     bool report;             /* default true */
-    double checkpoint_every; /* seconds of wall time; 0: only on request */
+    double checkpoint_every; /* seconds of wall time, default 60; 0: only on request */
 } pcs_output_settings;
+
+/* A polyline for the report's animation, through nodes, bodies or points that the host records. */
+typedef struct pcs_sketch {
+    size_t count;
+    const char **names;
+} pcs_sketch;
 
 struct pcs_model {
     const char *source;
@@ -254,6 +260,9 @@ struct pcs_model {
     uint32_t *spheres;
     pcs_surface sphere_surface;
 
+    size_t sketch_count;
+    pcs_sketch *sketches;
+
     struct pcs_pool *pool; /* owns everything above */
 };
 
@@ -261,5 +270,11 @@ struct pcs_model {
  * no multiple of it (to within rounding). */
 uint64_t pcs_model_step_count(const pcs_model *model);
 double pcs_model_step_length(const pcs_model *model, uint64_t step);
+
+/* The model file's words for each enumeration, in its order and ending in NULL. */
+extern const char *const pcs_method_names[];
+extern const char *const pcs_coupling_names[];
+extern const char *const pcs_host_method_names[];
+extern const char *const pcs_joint_type_names[];
 
 #endif

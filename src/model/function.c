@@ -1,0 +1,93 @@
+#include "model/function.h"
+
+#include "base/vector.h"
+
+/* Horner's rule, for the derivatives and the integral too. */
+static pcs_function_value polynomial_at(const pcs_function *term, double t) {
+    pcs_function_value f = {0};
+    for (size_t power = term->polynomial.count; power-- > 0;) {
+        double coefficient = term->polynomial.coefficients[power];
+        f.acceleration = f.acceleration * t + 2 * f.rate;
+        f.rate = f.rate * t + f.value;
+        f.value = f.value * t + coefficient;
+        f.integral = (f.integral + coefficient / (double)(power + 1)) * t;
+    }
+    return f;
+}
+
+static pcs_function_value sine_at(const pcs_function *term, double t) {
+    double amplitude = term->sine.amplitude, phase = term->sine.phase;
+    double omega = 2 * PCS_PI * term->sine.frequency, half = omega * t / 2;
+    double wave = amplitude * sin(omega * t + phase);
+    /* cos(phase) - cos(omega t + phase) as a product, which does not cancel at small omega t. */
+    double mean = amplitude * sin(half + phase) * (half == 0 ? 1 : sin(half) / half);
+    return (pcs_function_value){.integral = (term->sine.offset + mean) * t,
+                                .value = term->sine.offset + wave,
+                                .rate = amplitude * omega * cos(omega * t + phase),
+                                .acceleration = -omega * omega * wave};
+}
+
+/* The integral runs from the ramp's start. */
+static pcs_function_value ramp_at(const pcs_function *term, double t) {
+    double from = term->ramp.from, to = term->ramp.to;
+    double span = term->ramp.end - term->ramp.start, elapsed = t - term->ramp.start;
+    if (elapsed < 0)
+        return (pcs_function_value){.integral = from * elapsed, .value = from};
+    double middle = (from + to) / 2, half = (to - from) / 2, omega = PCS_PI / span;
+    if (elapsed >= span)
+        return (pcs_function_value){.integral = middle * span + to * (elapsed - span), .value = to};
+    double sine = sin(omega * elapsed), cosine = cos(omega * elapsed);
+    return (pcs_function_value){.integral = middle * elapsed - half * sine / omega,
+                                .value = from + half * (1 - cosine),
+                                .rate = half * omega * sine,
+                                .acceleration = half * omega * omega * cosine};
+}
+
+/* The integral runs from the first row. At a jump or a corner, the later side holds. */
+static pcs_function_value table_at(const pcs_function *term, double t) {
+    const pcs_table_row *rows = term->table.rows;
+    size_t low = 0, high = term->table.count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(rows[middle].t <= t ? &low : &high) = middle;
+    }
+    const pcs_table_row *row = rows + low;
+    double elapsed = t - row->t, rate = 0;
+    if (elapsed >= 0 && high < term->table.count)
+        rate = (row[1].value - row->value) / (row[1].t - row->t);
+    double value = row->value + rate * elapsed;
+    return (pcs_function_value){.integral = row->integral + (row->value + value) / 2 * elapsed,
+                                .value = value,
+                                .rate = rate};
+}
+
+static pcs_function_value term_at(const pcs_function *term, double t) {
+    if (term->kind == PCS_POLYNOMIAL)
+        return polynomial_at(term, t);
+    if (term->kind == PCS_SINE)
+        return sine_at(term, t);
+    pcs_function_value (*at)(const pcs_function *, double) =
+        term->kind == PCS_RAMP ? ramp_at : table_at;
+    pcs_function_value f = at(term, t);
+    f.integral -= at(term, 0).integral;
+    return f;
+}
+
+pcs_function_value pcs_function_at(const pcs_function *function, double t) {
+    pcs_function_value sum = {0};
+    for (const pcs_function *term = function; term; term = term->next) {
+        pcs_function_value f = term_at(term, t);
+        sum.integral += f.integral;
+        sum.value += f.value;
+        sum.rate += f.rate;
+        sum.acceleration += f.acceleration;
+    }
+    return sum;
+}
+
+void pcs_drive_at(const pcs_drive *drive, double t, double coordinate[3]) {
+    pcs_function_value f = pcs_function_at(drive->function, t);
+    coordinate[0] = drive->is_speed ? f.integral : f.value;
+    coordinate[1] = drive->is_speed ? f.value : f.rate;
+    coordinate[2] = drive->is_speed ? f.rate : f.acceleration;
+}

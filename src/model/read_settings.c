@@ -1,0 +1,132 @@
+/* The sections that say how to run: time, integrator, contact, host and output. */
+#include "contact/solver.h"
+#include "model/read.h"
+
+const char *const pcs_method_names[] = {"moreau-jean", "nsga",      "nsga-pva",
+                                        "hht",         "multistep", NULL};
+const char *const pcs_coupling_names[] = {"force", "motion", NULL};
+/* "nsga" is another word for "generalized-alpha". */
+const char *const pcs_host_method_names[] = {
+    "multistep", "trapezoidal", "generalized-alpha", "hht", "constant-force", "nsga", NULL};
+
+#define TOLERANCES ((pcs_range){0, 1, true})
+
+/* A section whose keys have all been commented out is as good as absent. */
+static pcs_field section(const pcs_field *root, const char *key, const char *const *keys) {
+    pcs_field field = pcs_field_get(root, key);
+    if (pcs_field_kind(&field) == PCS_YAML_NULL)
+        field.value = 0;
+    pcs_field_is_map(&field, keys);
+    return field;
+}
+
+static uint32_t read_limited(const pcs_field *map, const char *key, uint32_t absent, uint32_t least,
+                             size_t limit) {
+    if (pcs_field_has(map, key))
+        pcs_field_check_limit(map, key, pcs_field_number(map, key, 0, PCS_ANY), limit, key);
+    return pcs_field_whole(map, key, absent, least);
+}
+
+static void read_time(const pcs_field *root, pcs_model *model) {
+    pcs_field map = section(root, "time", PCS_WORDS("step", "end"));
+    model->step = pcs_field_number(&map, "step", 1e-3, PCS_POSITIVE);
+    model->end = pcs_field_number(&map, "end", 1, PCS_POSITIVE);
+    if (model->end / model->step > 1e12)
+        pcs_field_fail(&map, NULL, "end / step is %g steps; at most 1e12 are possible",
+                       model->end / model->step);
+}
+
+static void read_integrator(const pcs_field *root, pcs_integrator_settings *settings) {
+    const pcs_model_limits *limits = root->reader->limits;
+    pcs_field map =
+        section(root, "integrator",
+                PCS_WORDS("method", "theta", "gamma", "rho", "substeps", "threads",
+                          "smooth_constraints", "project", "tolerance", "max_iterations"));
+    pcs_method method = pcs_field_choice(&map, "method", PCS_MOREAU_JEAN, pcs_method_names);
+    settings->method = method;
+    settings->theta = pcs_field_number(&map, "theta", 0.5, PCS_BETWEEN(0.5, 1));
+    settings->gamma = pcs_field_number(&map, "gamma", 0.5, PCS_BETWEEN(0, 1));
+    settings->rho = pcs_field_number(&map, "rho", method == PCS_MULTISTEP ? 0.6 : 0.8,
+                                     PCS_BETWEEN(method == PCS_HHT ? 0.5 : 0, 1));
+    settings->substeps = read_limited(&map, "substeps", 1, 1, limits->substeps);
+    settings->threads = read_limited(&map, "threads", 1, 1, limits->threads);
+    settings->velocity_level =
+        pcs_field_choice(&map, "smooth_constraints", 0, PCS_WORDS("acceleration", "velocity"));
+    settings->project = pcs_field_flag(&map, "project", false);
+    settings->tolerance = pcs_field_number(&map, "tolerance", 1e-10, TOLERANCES);
+    settings->max_iterations = read_limited(&map, "max_iterations", 100, 1, 1000000);
+}
+
+static const char *read_solver(const pcs_field *map, uint32_t facets) {
+    char name[PCS_NAME_SIZE];
+    if (!pcs_field_name(map, "solver", name))
+        return "auto";
+    pcs_error error;
+    if (pcs_solver_check_name(name, facets, &error) != PCS_OK)
+        pcs_field_fail(map, "solver", "%s", error.message);
+    return pcs_field_keep(map, name);
+}
+
+static void read_swaps(const pcs_field *map, pcs_contact_settings *settings) {
+    pcs_field list = pcs_field_get(map, "swaps");
+    settings->swap_count = pcs_field_length(&list);
+    pcs_solver_swap *swaps = pcs_field_take(map, settings->swap_count, sizeof *swaps);
+    for (pcs_field item = pcs_field_first(&list); item.value; pcs_field_next(&item)) {
+        pcs_field_is_map(&item, PCS_WORDS("name", "at", "solver"));
+        pcs_field_require(&item, "at");
+        pcs_field_require(&item, "solver");
+        pcs_solver_swap *swap = swaps + item.index;
+        swap->t = pcs_field_number(&item, "at", 0, PCS_NOT_NEGATIVE);
+        swap->solver = read_solver(&item, settings->facets);
+        if (item.index > 0 && swap->t <= swap[-1].t)
+            pcs_field_fail(&item, "at", "swaps must be in order of time");
+    }
+    settings->swaps = swaps;
+}
+
+static void read_contact(const pcs_field *root, pcs_contact_settings *settings) {
+    pcs_field map = section(
+        root, "contact", PCS_WORDS("cone", "facets", "solver", "tolerance", "on_failure", "swaps"));
+    settings->facets = read_limited(&map, "facets", 16, 3, root->reader->limits->facets);
+    if (pcs_field_choice(&map, "cone", 0, PCS_WORDS("faceted", "exact")))
+        settings->facets = 0;
+    settings->solver = read_solver(&map, settings->facets);
+    settings->tolerance = pcs_field_number(&map, "tolerance", 1e-10, TOLERANCES);
+    settings->refuse = pcs_field_choice(&map, "on_failure", 0, PCS_WORDS("fallback", "refuse"));
+    read_swaps(&map, settings);
+}
+
+static void read_host(const pcs_field *root, pcs_host_settings *settings) {
+    pcs_field map = section(root, "host",
+                            PCS_WORDS("coupling", "method", "rho", "tangent", "mobility",
+                                      "tolerance", "max_iterations"));
+    settings->coupling = pcs_field_choice(&map, "coupling", PCS_FORCE_COUPLING, pcs_coupling_names);
+    int method = pcs_field_choice(&map, "method", PCS_HOST_MULTISTEP, pcs_host_method_names);
+    settings->method = method > PCS_HOST_CONSTANT_FORCE ? PCS_HOST_GENERALIZED_ALPHA : method;
+    settings->rho =
+        pcs_field_number(&map, "rho", 0.6, PCS_BETWEEN(method == PCS_HOST_HHT ? 0.5 : 0, 1));
+    settings->tangent = pcs_field_flag(&map, "tangent", true);
+    settings->learn_mobility = pcs_field_choice(&map, "mobility", 0, PCS_WORDS("given", "learned"));
+    settings->tolerance = pcs_field_number(&map, "tolerance", 0, TOLERANCES);
+    settings->max_iterations = read_limited(&map, "max_iterations", 200, 1, 1000000);
+}
+
+static void read_output(const pcs_field *root, pcs_output_settings *settings) {
+    pcs_field map =
+        section(root, "output", PCS_WORDS("every", "vtk", "report", "checkpoint_every"));
+    settings->every = pcs_field_whole(&map, "every", 1, 1);
+    settings->vtk = pcs_field_flag(&map, "vtk", false);
+    settings->report = pcs_field_flag(&map, "report", true);
+    settings->checkpoint_every = pcs_field_number(&map, "checkpoint_every", 60, PCS_NOT_NEGATIVE);
+}
+
+void pcs_read_settings(const pcs_field *root) {
+    pcs_model *model = root->reader->model;
+    model->title = pcs_field_keep(root, pcs_field_text(root, "title", ""));
+    pcs_field_numbers(root, "gravity", model->gravity, 3);
+    read_time(root, model);
+    read_integrator(root, &model->integrator);
+    read_contact(root, &model->contact);
+    read_host(root, &model->host);
+    read_output(root, &model->output);
+}
