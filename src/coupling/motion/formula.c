@@ -1,0 +1,94 @@
+/* A host's positions obey the same formula as its velocities. If the model declares another step
+ * or method, restitution would be wrong in silence, but the positions give it away. Both tests
+ * ask for a misfit of a definite shape, which an unfinished iteration or a projection lacks. */
+#include "coupling/motion/motion.h"
+
+enum { STRAYS_ALLOWED = 8 };
+
+/* Inner products of three vectors over the nodes [m^2]: the misfit of the positions, the step's
+ * travel h v, and its jolt h (v' - 2 v + v_old). */
+typedef struct evidence {
+    double misfit, travel, jolt;
+    double misfit_travel, misfit_jolt;
+    double change, misfit_change; /* the same for h (v' - v) */
+    double size;                  /* the largest coordinate [m] */
+} evidence;
+
+static evidence gather(const pcs_exchange *x) {
+    evidence e = {0};
+    double h = x->scheme.h;
+    for (size_t i = 0; i < 3 * x->motion->node_count; i++) {
+        const pcs_trace *start = &x->start[i], *end = &x->end[i];
+        double misfit = end->q - pcs_trace_position(&x->scheme, start, end->v);
+        double travel = h * (end->v + start->v) / 2, change = h * (end->v - start->v);
+        double jolt = change - h * (start->v - start->v_old);
+        e.misfit += misfit * misfit;
+        e.travel += travel * travel;
+        e.jolt += jolt * jolt;
+        e.change += change * change;
+        e.misfit_travel += misfit * travel;
+        e.misfit_jolt += misfit * jolt;
+        e.misfit_change += misfit * change;
+        e.size = pcs_max(e.size, fabs(end->q));
+    }
+    return e;
+}
+
+/* With another step, the points go further or less far than their velocities say, step after step.
+ * A host that holds its force is free to move as it likes between the two ends of a step. */
+static pcs_status check_step(pcs_exchange *x, const evidence *e, double floor, pcs_error *error) {
+    bool free_inside = x->motion->model->host.method == PCS_HOST_CONSTANT_FORCE;
+    double travel = sqrt(e->travel), *strays = &x->to->host.strays;
+    double doubt = floor + sqrt(e->jolt) / 4 + (free_inside ? sqrt(e->change) : 0);
+    if (travel <= 4 * doubt)
+        return PCS_OK;
+    double excess = e->misfit_travel / travel;
+    if (fabs(excess) <= doubt + (free_inside ? 0.05 : 0.002) * travel ||
+        excess * excess < 0.8 * e->misfit) {
+        *strays = 0;
+        return PCS_OK;
+    }
+    *strays = (*strays * excess > 0 ? *strays : 0) + copysign(1, excess);
+    if (fabs(*strays) <= STRAYS_ALLOWED)
+        return PCS_OK;
+    double ratio = 1 + excess / travel * (x->scheme.two_step ? 1 / (1 + x->scheme.known.old) : 1);
+    return pcs_fail(error, PCS_BAD_INPUT,
+                    "the host's step or method differs from the model's: its points move as if "
+                    "the step were about %.3g s, not %g s; make time.step and host.method those "
+                    "of the host",
+                    ratio * x->scheme.h, x->scheme.h);
+}
+
+/* With another method, a sudden change of velocity moves the points by another fraction of h. */
+static pcs_status check_method(const pcs_exchange *x, const evidence *e, double floor,
+                               pcs_error *error) {
+    const pcs_host_traits *before = &x->from->host;
+    double misfit = sqrt(e->misfit);
+    if (x->from->t <= x->from->h || sqrt(e->jolt) <= 10 * before->jolt ||
+        misfit <= 30 * before->misfit + floor)
+        return PCS_OK;
+    double declared = x->scheme.travel, found = declared + x->scheme.h * e->misfit_jolt / e->jolt;
+    double difference = fabs(found / declared - 1);
+    double askew = 1 - e->misfit_jolt * e->misfit_jolt / (e->misfit * e->jolt);
+    if (difference < 0.002 || askew > (difference > 0.02 ? 1e-2 : 4e-4))
+        return PCS_OK;
+    return pcs_fail(error, PCS_BAD_INPUT,
+                    "the host's method or step differs from the model's: a jump of velocity moved "
+                    "its points for %.4g of the step, where host.method and host.rho give %.4g; "
+                    "make them and time.step those of the host",
+                    found / x->scheme.h, declared / x->scheme.h);
+}
+
+pcs_status pcs_motion_check_formula(pcs_exchange *x, pcs_error *error) {
+    evidence e = gather(x);
+    pcs_host_traits *host = &x->to->host;
+    double floor = 1e-9 * (1 + e.size);
+    PCS_TRY(check_step(x, &e, floor, error));
+    if (x->motion->model->host.method != PCS_HOST_CONSTANT_FORCE)
+        PCS_TRY(check_method(x, &e, floor, error));
+    else if (sqrt(e.change) > floor)
+        host->theta = pcs_min(1, pcs_max(0.5, x->from->host.theta + e.misfit_change / e.change));
+    host->misfit = pcs_max(sqrt(e.misfit), x->from->host.misfit / 2);
+    host->jolt = sqrt(e.jolt);
+    return PCS_OK;
+}
