@@ -1,0 +1,158 @@
+#include "commands.h"
+#include "connection.h"
+#include "library/line.h"
+
+#include <inttypes.h>
+
+enum { MOST_WORDS = 4 };
+static const double default_timeout = 5;
+
+static const char help[] =
+    "Usage: percuss ctl ENDPOINT status\n"
+    "       percuss ctl ENDPOINT solver SESSION NAME\n"
+    "       percuss ctl ENDPOINT checkpoint SESSION\n"
+    "       percuss ctl ENDPOINT stop\n"
+    "Watches and steers a running percussd.\n"
+    "\n"
+    "  status      list the sessions, with their time, solver, iterations and failures\n"
+    "  solver      swap a session's solver, from its next trial on\n"
+    "  checkpoint  write a checkpoint of a session that the server records\n"
+    "  stop        checkpoint and close every session, and end the server\n"
+    "\n"
+    "ENDPOINT is ipc://PATH, tcp://HOST:PORT, or `default` for a server started without --bind.\n"
+    "SESSION is a session's id, the start of it, or the name of its results.\n"
+    "\n" CONNECTION_ACCESS_HELP;
+
+static void print_session(const pcs_session_status *s) {
+    printf("%-32s  %-12s %-8s %6" PRIu64 " %12.6g %10" PRIu64 " %10" PRIu64 "  %-14s %10" PRIu64
+           " %9" PRIu64 " %11" PRIu64 " %7" PRIu64 " %7.1f  %s\n",
+           s->session, s->status, s->coupling, s->nodes, s->t, s->steps, s->exchanges, s->solver,
+           s->totals.solver_iterations, s->totals.solver_fallbacks, s->totals.unconverged_steps,
+           s->refusals, s->idle, s->results ? s->results : "-");
+}
+
+static pcs_status show_status(pcs_line *line, char **words, pcs_error *error) {
+    (void)words;
+    pcs_answer answer;
+    PCS_TRY(pcs_line_call(line, &(pcs_call){.op = PCS_OP_STATUS}, &answer, error));
+    printf("percussd %s at %s, up %.0f s, %zu session%s\n", answer.server ? answer.server : "?",
+           line->endpoint, answer.uptime, answer.session_count,
+           answer.session_count == 1 ? "" : "s");
+    if (answer.session_count > 0)
+        printf("%-32s  %-12s %-8s %6s %12s %10s %10s  %-14s %10s %9s %11s %7s %7s  %s\n", "session",
+               "status", "coupling", "nodes", "time", "steps", "exchanges", "solver", "iterations",
+               "fallbacks", "unconverged", "refused", "idle", "results");
+    for (size_t i = 0; i < answer.session_count; i++)
+        print_session(&answer.sessions[i]);
+    return PCS_OK;
+}
+
+static pcs_status find_session(pcs_line *line, const char *name, char id[PCS_ID_LENGTH + 1],
+                               pcs_error *error) {
+    pcs_answer answer;
+    PCS_TRY(pcs_line_call(line, &(pcs_call){.op = PCS_OP_STATUS}, &answer, error));
+    size_t matches = 0;
+    for (size_t i = 0; i < answer.session_count; i++) {
+        const pcs_session_status *session = &answer.sessions[i];
+        bool named = session->results && !strcmp(session->results, name);
+        if (!named && (!*name || strncmp(session->session, name, strlen(name)) != 0))
+            continue;
+        snprintf(id, PCS_ID_LENGTH + 1, "%s", session->session);
+        if (named)
+            return PCS_OK;
+        matches++;
+    }
+    if (matches != 1)
+        return pcs_fail(error, PCS_BAD_INPUT, "%s session at %s is called \"%s\"",
+                        matches ? "more than one" : "no", line->endpoint, name);
+    return PCS_OK;
+}
+
+static pcs_status swap_solver(pcs_line *line, char **words, pcs_error *error) {
+    char id[PCS_ID_LENGTH + 1];
+    PCS_TRY(find_session(line, words[0], id, error));
+    pcs_call call = {.op = PCS_OP_SET, .session = id, .solver = words[1]};
+    pcs_answer answer;
+    PCS_TRY(pcs_line_call(line, &call, &answer, error));
+    printf("session %s uses %s from its next trial\n", id, words[1]);
+    return PCS_OK;
+}
+
+static pcs_status checkpoint(pcs_line *line, char **words, pcs_error *error) {
+    char id[PCS_ID_LENGTH + 1];
+    PCS_TRY(find_session(line, words[0], id, error));
+    pcs_call call = {.op = PCS_OP_CHECKPOINT, .session = id};
+    pcs_answer answer;
+    PCS_TRY(pcs_line_call(line, &call, &answer, error));
+    printf("session %s has a checkpoint at step %" PRIu64 ", t = %.9g s\n", id, answer.step,
+           answer.reply.t);
+    return PCS_OK;
+}
+
+static pcs_status stop(pcs_line *line, char **words, pcs_error *error) {
+    (void)words;
+    pcs_answer answer;
+    PCS_TRY(pcs_line_call(line, &(pcs_call){.op = PCS_OP_STOP}, &answer, error));
+    printf("the server at %s has closed its sessions and is stopping\n", line->endpoint);
+    return PCS_OK;
+}
+
+typedef struct action {
+    const char *name;
+    int word_count;
+    const char *words;
+    pcs_status (*run)(pcs_line *line, char **words, pcs_error *error);
+} action;
+
+static const action actions[] = {
+    {"status", 0, "no argument", show_status},
+    {"solver", 2, "SESSION NAME", swap_solver},
+    {"checkpoint", 1, "SESSION", checkpoint},
+    {"stop", 0, "no argument", stop},
+};
+
+static int perform(const action *chosen, const connection *link, char **words) {
+    pcs_session_options options = {.endpoint = strcmp(words[0], "default") ? words[0] : NULL,
+                                   .timeout = link->timeout,
+                                   .key = link->key,
+                                   .server_key = link->server_key};
+    pcs_error error;
+    if (options.endpoint && pcs_endpoint_check(options.endpoint, &error) != PCS_OK)
+        return exit_with_error(&error);
+    pcs_line line;
+    pcs_status status = pcs_line_open(&line, &options, &error);
+    if (status == PCS_OK)
+        status = chosen->run(&line, words + 2, &error);
+    pcs_line_close(&line);
+    return status == PCS_OK ? EXIT_DONE : exit_with_error(&error);
+}
+
+int command_ctl(int argc, char **argv) {
+    connection link = {.timeout = default_timeout};
+    char *words[MOST_WORDS];
+    int count = 0;
+    for (int i = 1; i < argc; i++) {
+        pcs_error error;
+        if (!strcmp(argv[i], "--help") || !strcmp(argv[i], "-h")) {
+            fputs(help, stdout);
+            return EXIT_DONE;
+        }
+        if (connection_has_option(argv[i]) && strcmp(argv[i], "--connect") != 0) {
+            if (connection_set_option(&link, argv[i], argv[i + 1], &error) != PCS_OK)
+                return exit_with_usage("ctl", "%s", error.message);
+            i++;
+        } else if (argv[i][0] == '-' || count == MOST_WORDS) {
+            return exit_with_usage("ctl", "unexpected argument \"%s\"", argv[i]);
+        } else {
+            words[count++] = argv[i];
+        }
+    }
+    if (count < 2)
+        return exit_with_usage("ctl", "an endpoint and an action are needed");
+    for (const action *a = actions; a < actions + sizeof actions / sizeof *actions; a++)
+        if (!strcmp(a->name, words[1]))
+            return count == 2 + a->word_count
+                       ? perform(a, &link, words)
+                       : exit_with_usage("ctl", "%s takes %s", a->name, a->words);
+    return exit_with_usage("ctl", "unknown action \"%s\"", words[1]);
+}

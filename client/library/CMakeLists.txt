@@ -1,0 +1,2 @@
+add_library(percuss-client-static STATIC embedded.c line.c remote.c session.c)
+target_link_libraries(percuss-client-static PUBLIC percuss-proto ${CMAKE_DL_LIBS})

@@ -1,0 +1,238 @@
+#include "line.h"
+
+#include "proto/text.h"
+
+struct pcs_session {
+    pcs_line line;
+    pcs_session_info info;
+    pcs_decoder opening; /* these two hold what `info` points to */
+    msgpack_sbuffer opening_message;
+    char solver[64];
+    const char *failed_problem;
+    size_t channel_count;
+    bool recorded; /* `channels` has values that the server has not yet taken */
+    double channels[];
+};
+
+static pcs_numbers numbers(const void *values, size_t count) {
+    return (pcs_numbers){values, count};
+}
+
+static pcs_status check_options(const pcs_session_options *options, pcs_error *error) {
+    if (!options || !options->model)
+        return pcs_fail(error, PCS_BAD_INPUT, "a session needs the text of a model");
+    if ((options->channel_count && !options->channels) ||
+        (options->setting_count && !options->settings))
+        return pcs_fail(error, PCS_BAD_INPUT, "channels or settings are counted but not given");
+    return PCS_OK;
+}
+
+static pcs_call opening_call(const pcs_session_options *options, const char *token) {
+    const pcs_start *start = &options->start;
+    size_t length = 3 * options->node_count;
+    return (pcs_call){
+        .op = PCS_OP_OPEN,
+        .version = PCS_PROTOCOL_VERSION,
+        .token = token,
+        .snapshot = true,
+        .model = {options->model, strlen(options->model)},
+        .settings = {options->settings, options->setting_count},
+        .channels = {options->channels, options->channel_count},
+        .force = numbers(start->force, length),
+        .position = numbers(start->position, length),
+        .velocity = numbers(start->velocity, length),
+        .acceleration = numbers(start->acceleration, length),
+        .frames = numbers(start->frames, PCS_FRAME_NUMBERS * options->frame_count),
+        .contact_only = start->contact_only,
+        .results = options->results,
+        .no_results = options->no_results,
+        .overwrite = options->overwrite,
+        .resume = options->resume,
+        .state = {options->state, options->state_size},
+    };
+}
+
+static pcs_status incomplete_reply(pcs_error *error) {
+    return pcs_fail(error, PCS_IO_ERROR, "the server's reply does not fit the request");
+}
+
+static pcs_status make_call(pcs_session *session, pcs_call *call, pcs_answer *answer,
+                            pcs_error *error) {
+    call->session = session->info.id;
+    call->packed = true;
+    if (session->recorded)
+        call->record = numbers(session->channels, session->channel_count);
+    pcs_status status = pcs_line_call(&session->line, call, answer, error);
+    session->failed_problem = answer->error.problem;
+    if (status != PCS_OK)
+        return status;
+    if (call->op != PCS_OP_SET)
+        session->recorded = false;
+    if (answer->solver && strcmp(answer->solver, session->solver) != 0)
+        snprintf(session->solver, sizeof session->solver, "%s", answer->solver);
+    return PCS_OK;
+}
+
+/* Copies the reply to `open` through the codec, since the line reuses its memory. */
+static pcs_status keep_opening(pcs_session *session, pcs_answer *answer, pcs_error *error) {
+    const pcs_snapshot *start = answer->reply.snapshot;
+    if (!answer->session || !answer->coupling || !start || start->node_count != answer->nodes.count)
+        return incomplete_reply(error);
+    answer->op = PCS_OP_OPEN;
+    PCS_TRY(pcs_encode_answer(answer, true, &session->opening_message, error));
+    PCS_TRY(pcs_decode_answer(&session->opening, pcs_buffer_bytes(&session->opening_message),
+                              answer, error));
+    session->info = (pcs_session_info){
+        .id = answer->session,
+        .node_count = answer->nodes.count,
+        .nodes = answer->nodes.items,
+        .frame_count = answer->frames.count,
+        .frames = answer->frames.items,
+        .start = answer->reply.snapshot,
+        .motion_coupling = !strcmp(answer->coupling, "motion"),
+        .step = answer->h,
+        .end = answer->end,
+        .results = answer->results,
+        .host_state = answer->host_state.data,
+        .host_state_size = answer->host_state.size,
+    };
+    return PCS_OK;
+}
+
+static pcs_status begin(pcs_session *session, const pcs_session_options *options,
+                        pcs_error *error) {
+    char token[PCS_ID_LENGTH + 1];
+    PCS_TRY(pcs_random_id(token, error));
+    PCS_TRY(pcs_line_open(&session->line, options, error));
+    pcs_call call = opening_call(options, token);
+    pcs_answer answer;
+    PCS_TRY(make_call(session, &call, &answer, error));
+    return keep_opening(session, &answer, error);
+}
+
+static void release(pcs_session *session) {
+    pcs_line_close(&session->line);
+    pcs_decoder_free(&session->opening);
+    msgpack_sbuffer_destroy(&session->opening_message);
+    free(session);
+}
+
+pcs_status pcs_session_open(const pcs_session_options *options, pcs_session **session,
+                            pcs_error *error) {
+    *session = NULL;
+    PCS_TRY(check_options(options, error));
+    pcs_session *made = calloc(1, sizeof *made + options->channel_count * sizeof(double));
+    if (!made)
+        return pcs_fail(error, PCS_NO_MEMORY, "out of memory");
+    made->channel_count = options->channel_count;
+    pcs_status status = begin(made, options, error);
+    if (status == PCS_OK)
+        *session = made;
+    else
+        release(made);
+    return status;
+}
+
+const pcs_session_info *pcs_session_describe(const pcs_session *session) {
+    return &session->info;
+}
+
+/* Whether the reply has every array that the host may go on to read. */
+static bool is_complete(const pcs_session_info *info, const pcs_request *request,
+                        const pcs_answer *answer) {
+    const pcs_reply *reply = &answer->reply;
+    bool arrays = info->motion_coupling ? reply->force != NULL
+                                        : reply->position && reply->velocity && reply->impulse &&
+                                              (reply->tangent || !request->tangent);
+    return (arrays || info->node_count == 0) && answer->node_count == info->node_count &&
+           answer->frame_count == info->frame_count && (reply->snapshot || !request->snapshot);
+}
+
+pcs_status pcs_session_step(pcs_session *session, const pcs_request *request, pcs_reply *reply,
+                            pcs_error *error) {
+    const pcs_session_info *info = &session->info;
+    size_t length = 3 * info->node_count;
+    size_t order = length + 6 * info->frame_count;
+    pcs_call call = {
+        .op = PCS_OP_STEP,
+        .step = request->step,
+        .h = request->h,
+        .frames = numbers(request->frames, PCS_FRAME_NUMBERS * info->frame_count),
+        .snapshot = request->snapshot,
+        .force = numbers(request->force, length),
+        .impulse = numbers(request->impulse, length),
+        .tangent = request->tangent,
+        .jacobian = request->jacobian,
+        .position = numbers(request->position, length),
+        .velocity = numbers(request->velocity, length),
+        .mobility = numbers(request->mobility, order * order),
+        .restart = request->restart,
+    };
+    pcs_answer answer;
+    PCS_TRY(make_call(session, &call, &answer, error));
+    if (!is_complete(info, request, &answer))
+        return incomplete_reply(error);
+    *reply = answer.reply;
+    return PCS_OK;
+}
+
+pcs_status pcs_session_set_solver(pcs_session *session, const char *name, pcs_error *error) {
+    pcs_answer answer;
+    return make_call(session, &(pcs_call){.op = PCS_OP_SET, .solver = name}, &answer, error);
+}
+
+const char *pcs_session_solver(const pcs_session *session) {
+    return session->solver;
+}
+
+void pcs_session_record(pcs_session *session, const double *values) {
+    session->recorded = values && session->channel_count > 0;
+    if (session->recorded)
+        memcpy(session->channels, values, session->channel_count * sizeof *values);
+}
+
+pcs_status pcs_session_save(pcs_session *session, void **bytes, size_t *size, pcs_error *error) {
+    pcs_answer answer;
+    PCS_TRY(make_call(session, &(pcs_call){.op = PCS_OP_SAVE}, &answer, error));
+    if (answer.state.size == 0)
+        return incomplete_reply(error);
+    *bytes = malloc(answer.state.size);
+    if (!*bytes)
+        return pcs_fail(error, PCS_NO_MEMORY, "out of memory");
+    memcpy(*bytes, answer.state.data, answer.state.size);
+    *size = answer.state.size;
+    return PCS_OK;
+}
+
+pcs_status pcs_session_checkpoint(pcs_session *session, const void *host_state, size_t size,
+                                  pcs_error *error) {
+    pcs_call call = {.op = PCS_OP_CHECKPOINT, .commit = true, .host_state = {host_state, size}};
+    pcs_answer answer;
+    return make_call(session, &call, &answer, error);
+}
+
+const char *pcs_session_failed_problem(const pcs_session *session) {
+    return session->failed_problem;
+}
+
+static pcs_status end(pcs_session **session, const char *failure, pcs_error *error) {
+    if (!*session)
+        return PCS_OK;
+    pcs_answer answer;
+    pcs_status status =
+        make_call(*session, &(pcs_call){.op = PCS_OP_CLOSE, .failure = failure}, &answer, error);
+    release(*session);
+    *session = NULL;
+    return status;
+}
+
+pcs_status pcs_session_close(pcs_session **session, pcs_error *error) {
+    return end(session, NULL, error);
+}
+
+pcs_status pcs_session_abort(pcs_session **session, const char *reason, pcs_error *error) {
+    char failure[sizeof error->message];
+    snprintf(failure, sizeof failure, "%s", reason ? reason : "the host gave up");
+    pcs_mend_text(failure, false);
+    return end(session, failure, error);
+}

@@ -1,0 +1,35 @@
+/* Where a server is found. */
+#ifndef PCS_PROTO_ENDPOINT_H
+#define PCS_PROTO_ENDPOINT_H
+
+#include "proto/message.h"
+
+enum { PCS_ENDPOINT_SIZE = 320 };
+
+/* What follows `scheme`, such as "ipc://", or NULL if the endpoint has another. */
+const char *pcs_endpoint_address(const char *endpoint, const char *scheme);
+
+/* Refuses what is neither ipc:// nor tcp://. */
+pcs_status pcs_endpoint_check(const char *endpoint, pcs_error *error);
+
+/* A socket in a folder that only this user can enter. The folder is made if it is missing. */
+pcs_status pcs_default_endpoint(char endpoint[PCS_ENDPOINT_SIZE], pcs_error *error);
+
+/* Has the kernel notice a TCP peer whose machine is gone. A slow peer's kernel still answers. */
+void pcs_keep_alive(void *socket);
+
+/* The server inside the host's process. The client library finds this table by name when it runs,
+ * so it does not link the engine. */
+typedef struct pcs_embedded pcs_embedded;
+typedef struct pcs_embedding {
+    /* `results` may be NULL. */
+    pcs_status (*start)(const char *results, pcs_embedded **server, pcs_error *error);
+    /* The reply stays valid until the next call. It is empty if memory ran out. */
+    pcs_bytes (*exchange)(pcs_embedded *server, pcs_bytes request);
+    void (*stop)(pcs_embedded *server);
+} pcs_embedding;
+
+#define PCS_SERVER_LIBRARY "libpercuss-server.so.1"
+PCS_API extern const pcs_embedding pcs_embedding_1;
+
+#endif

@@ -1,0 +1,246 @@
+#include "job.h"
+
+#include "proto/clock.h"
+
+#include <math.h>
+
+static pcs_status check_length(const char *name, pcs_numbers array, size_t each, size_t count,
+                               const char *items, pcs_error *error) {
+    if (!array.values || array.count == each * count)
+        return PCS_OK;
+    return pcs_fail(error, PCS_BAD_INPUT,
+                    "\"%s\" has %zu numbers; it must have %zu, which is %zu for each of %zu %s",
+                    name, array.count, each * count, each, count, items);
+}
+
+static pcs_status check_record(const pcs_job *job, pcs_numbers record, pcs_error *error) {
+    return check_length("record", record, 1, job->channel_count, "channels", error);
+}
+
+static pcs_status check_lengths(const pcs_job *job, const pcs_call *call, pcs_error *error) {
+    size_t nodes = job->model->server_node_count, frames = job->model->frame_count;
+    size_t order = 3 * nodes + 6 * frames;
+    PCS_TRY(check_length("force", call->force, 3, nodes, "nodes", error));
+    PCS_TRY(check_length("impulse", call->impulse, 3, nodes, "nodes", error));
+    PCS_TRY(check_length("position", call->position, 3, nodes, "nodes", error));
+    PCS_TRY(check_length("velocity", call->velocity, 3, nodes, "nodes", error));
+    PCS_TRY(check_length("acceleration", call->acceleration, 3, nodes, "nodes", error));
+    PCS_TRY(check_length("frames", call->frames, PCS_FRAME_NUMBERS, frames, "frames", error));
+    PCS_TRY(check_length("mobility", call->mobility, order, order, "rows", error));
+    return check_record(job, call->record, error);
+}
+
+static const char *model_node_name(const pcs_model *model, size_t index) {
+    return model->nodes[index].name;
+}
+
+static const char *plane_name(const pcs_model *model, size_t index) {
+    return model->planes[index].name;
+}
+
+static pcs_texts list_names(pcs_job *job, size_t count,
+                            const char *(*name)(const pcs_model *, size_t)) {
+    const char **names = PCS_TAKE(&job->names, const char *, count);
+    for (size_t i = 0; names && i < count; i++)
+        names[i] = name(job->model, i);
+    return (pcs_texts){names, count};
+}
+
+static pcs_status describe(pcs_job *job, const pcs_call *call, pcs_answer *answer,
+                           pcs_error *error) {
+    const pcs_model *model = job->model;
+    const pcs_snapshot *start = pcs_engine_snapshot(job->engine);
+    answer->nodes = list_names(job, model->server_node_count, pcs_model_node_name);
+    answer->frames = list_names(job, model->frame_count, pcs_model_frame_name);
+    answer->model_nodes = list_names(job, model->node_count, model_node_name);
+    answer->planes = list_names(job, model->plane_count, plane_name);
+    if (!start || job->names.failed)
+        return pcs_out_of_memory(error);
+    answer->reply = (pcs_reply){.t = start->t,
+                                .position = start->position,
+                                .velocity = start->velocity,
+                                .snapshot = call->snapshot ? start : NULL};
+    answer->node_count = start->node_count;
+    answer->warnings = (pcs_texts){start->warnings, start->warning_count};
+    answer->coupling = job->status.coupling;
+    answer->solver = job->status.solver;
+    answer->results = job->status.results;
+    answer->step = start->step;
+    answer->h = model->step;
+    answer->end = model->end;
+    answer->host_state = job->results.host_state;
+    return PCS_OK;
+}
+
+static pcs_status open_engine(pcs_job *job, const pcs_server_options *options, const pcs_call *call,
+                              pcs_error *error) {
+    pcs_model_options reading = {.source = "model",
+                                 .settings = call->settings.items,
+                                 .setting_count = call->settings.count,
+                                 .limits = options->limits.model};
+    PCS_TRY(pcs_model_parse(call->model.data, call->model.size, &reading, &job->model, error));
+    PCS_TRY(check_lengths(job, call, error));
+    pcs_start start = {.force = call->force.values,
+                       .position = call->position.values,
+                       .velocity = call->velocity.values,
+                       .acceleration = call->acceleration.values,
+                       .frames = (const pcs_frame *)call->frames.values,
+                       .contact_only = call->contact_only};
+    PCS_TRY(pcs_engine_open(job->model, &start, &job->engine, error));
+    if (!call->state.data)
+        return PCS_OK;
+    return pcs_engine_load(job->engine, call->state.data, call->state.size, error);
+}
+
+pcs_status pcs_job_open(pcs_job *job, const pcs_server_options *options, const char *name,
+                        const pcs_call *call, pcs_answer *answer, pcs_error *error) {
+    job->channel_count = call->channels.count;
+    PCS_TRY(open_engine(job, options, call, error));
+    if (name)
+        PCS_TRY(pcs_results_open(&job->results, options->results, name, call, job->model,
+                                 job->engine, error));
+    double period = options->checkpoint_every > 0 ? options->checkpoint_every
+                                                  : job->model->output.checkpoint_every;
+    job->checkpoint_period = name && period > 0 ? period : INFINITY;
+    job->checkpoint_due = pcs_clock() + job->checkpoint_period;
+    job->solver = pcs_engine_solver(job->engine);
+    job->status = (pcs_session_status){.status = "open",
+                                       .coupling = pcs_coupling_names[job->model->host.coupling],
+                                       .solver = job->solver,
+                                       .results = name,
+                                       .nodes = job->model->server_node_count,
+                                       .steps = pcs_engine_steps(job->engine),
+                                       .exchanges = job->results.exchanges};
+    pcs_job_count(job);
+    job->t = job->status.t;
+    return describe(job, call, answer, error);
+}
+
+/* Accounts for the committed state if it is new, or is a start that has no row yet. */
+static pcs_status note_commit(pcs_job *job, pcs_numbers record, pcs_error *error) {
+    uint64_t steps = pcs_engine_steps(job->engine);
+    bool advanced = steps != job->status.steps;
+    pcs_row row = {.exchanges = advanced ? job->exchanges : 0,
+                   .solver = job->solver,
+                   .channels = record.values};
+    if (advanced) {
+        job->status.steps = steps;
+        job->status.t = job->t;
+        job->exchanges = 0;
+    }
+    if (!job->results.recorder || (job->results.started && !advanced))
+        return PCS_OK;
+    row.snapshot = pcs_engine_snapshot(job->engine);
+    pcs_status status = pcs_results_add(&job->results, &row, error);
+    job->ruined = status != PCS_OK;
+    return status;
+}
+
+static pcs_status write_checkpoint(pcs_job *job, pcs_bytes host_state, pcs_error *error) {
+    pcs_status status = pcs_results_checkpoint(&job->results, job->engine, host_state, error);
+    job->checkpoint_due = pcs_clock() + job->checkpoint_period;
+    job->ruined = status != PCS_OK;
+    return status;
+}
+
+static void keep_failed_problem(pcs_job *job, pcs_answer *answer, pcs_error *error) {
+    answer->error.problem = pcs_engine_failed_problem(job->engine);
+    pcs_error writing, cause = *error;
+    if (answer->error.problem && job->results.recorder &&
+        pcs_results_keep_problem(&job->results, answer->error.problem, &writing) != PCS_OK)
+        pcs_error_set(error, cause.status, "%.600s; and %.400s", cause.message, writing.message);
+}
+
+pcs_status pcs_job_step(pcs_job *job, const pcs_call *call, double now, pcs_answer *answer,
+                        pcs_error *error) {
+    PCS_TRY(check_lengths(job, call, error));
+    pcs_request request = {.step = call->step,
+                           .h = call->h,
+                           .frames = (const pcs_frame *)call->frames.values,
+                           .snapshot = call->snapshot,
+                           .force = call->force.values,
+                           .impulse = call->impulse.values,
+                           .tangent = call->tangent,
+                           .jacobian = call->jacobian,
+                           .position = call->position.values,
+                           .velocity = call->velocity.values,
+                           .mobility = call->mobility.values,
+                           .restart = call->restart};
+    pcs_status status = pcs_engine_step(job->engine, &request, &answer->reply, error);
+    if (status != PCS_OK) {
+        keep_failed_problem(job, answer, error);
+        return status;
+    }
+    PCS_TRY(note_commit(job, call->record, error));
+    if (job->exchanges == 0 && now >= job->checkpoint_due)
+        PCS_TRY(write_checkpoint(job, (pcs_bytes){0}, error));
+    job->exchanges++;
+    job->status.exchanges++;
+    job->t = answer->reply.t;
+    job->solver = job->status.solver;
+
+    if (job->model->host.coupling == PCS_MOTION_COUPLING)
+        answer->op = PCS_OP_MOTION_STEP;
+    answer->node_count = job->model->server_node_count;
+    answer->frame_count = job->model->frame_count;
+    if (answer->frame_count == 0)
+        answer->reply.reaction = NULL;
+    return PCS_OK;
+}
+
+pcs_status pcs_job_set_solver(pcs_job *job, const char *name, pcs_error *error) {
+    PCS_TRY(pcs_engine_set_solver(job->engine, name, error));
+    job->status.solver = pcs_engine_solver(job->engine);
+    return PCS_OK;
+}
+
+pcs_status pcs_job_commit(pcs_job *job, pcs_numbers record, pcs_error *error) {
+    PCS_TRY(check_record(job, record, error));
+    pcs_engine_commit(job->engine);
+    return note_commit(job, record, error);
+}
+
+pcs_status pcs_job_checkpoint(pcs_job *job, const pcs_call *call, pcs_error *error) {
+    if (!job->results.recorder)
+        return pcs_fail(error, PCS_BAD_INPUT,
+                        "the server writes no checkpoints for this session: its host keeps the "
+                        "results itself, or percussd was started without --results");
+    if (!call->commit && (call->host_state.data || call->record.values))
+        return pcs_fail(error, PCS_BAD_INPUT,
+                        "\"host_state\" and \"record\" describe the last trial, so they need "
+                        "\"commit\": true");
+    if (call->commit)
+        PCS_TRY(pcs_job_commit(job, call->record, error));
+    return write_checkpoint(job, call->host_state, error);
+}
+
+void pcs_job_count(pcs_job *job) {
+    const pcs_snapshot *snapshot = job->engine ? pcs_engine_snapshot(job->engine) : NULL;
+    if (snapshot) {
+        job->status.t = snapshot->t;
+        job->status.totals = snapshot->totals;
+    }
+}
+
+static pcs_status complete_results(pcs_job *job, const char *status, pcs_error *error) {
+    if (!job->results.recorder || job->ruined)
+        return PCS_OK;
+    /* The checkpoint comes first, so that a resumed host can still give the start's channels. */
+    if (!strcmp(status, "interrupted") || !strcmp(status, "abandoned"))
+        PCS_TRY(write_checkpoint(job, (pcs_bytes){0}, error));
+    return note_commit(job, (pcs_numbers){0}, error);
+}
+
+pcs_status pcs_job_end(pcs_job *job, const char *status, const char *message, pcs_error *error) {
+    pcs_job_count(job);
+    pcs_status outcome = complete_results(job, status, error);
+    if (outcome == PCS_OK)
+        outcome = pcs_results_close(&job->results, status, message, error);
+    else
+        pcs_results_close(&job->results, "failed", error->message, NULL);
+    job->status.status = outcome == PCS_OK ? status : "failed";
+    pcs_engine_close(&job->engine);
+    pcs_model_free(&job->model);
+    pcs_pool_free(&job->names);
+    return outcome;
+}

@@ -1,0 +1,195 @@
+#include "results.h"
+
+#include "base/memory.h"
+#include "files/checkpoint.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define HOST_CHECKPOINT_FILE "host-checkpoint.pcs"
+#define PROBLEM_FILE "failed-problem.dat"
+
+enum { PAYLOAD_VERSION = 1, LONGEST_FILE_NAME = 64 };
+
+typedef struct path {
+    char text[PATH_MAX];
+} path;
+
+static path path_of(const pcs_results *results, const char *file) {
+    path made;
+    snprintf(made.text, sizeof made.text, "%s/%s", results->folder, file);
+    return made;
+}
+
+pcs_status pcs_results_check_name(const char *name, pcs_error *error) {
+    bool plain = name[0] != '\0' && name[0] != '.' && strlen(name) < PCS_RESULTS_NAME_SIZE;
+    for (const char *c = name; *c; c++)
+        plain = plain && *c != '/' && *c != '\\' && (unsigned char)*c >= ' ' && *c != 0x7f;
+    if (!plain)
+        return pcs_fail(error, PCS_BAD_INPUT,
+                        "\"results\" must be a plain name of 1 to %d bytes, with no slash and no "
+                        "dot in front, got \"%.200s\"",
+                        PCS_RESULTS_NAME_SIZE - 1, name);
+    return PCS_OK;
+}
+
+/* FNV-1a, with the final zero. */
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    do
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+    while (*text++);
+    return hash;
+}
+
+static uint64_t fingerprint(const pcs_call *call, const pcs_model *model) {
+    uint64_t hash = hash_text(UINT64_C(0xcbf29ce484222325), pcs_model_text(model));
+    for (size_t i = 0; i < call->channels.count; i++)
+        hash = hash_text(hash, call->channels.items[i]);
+    return hash ^ call->contact_only;
+}
+
+/* When reading, the block is left where it lies. */
+static void archive_block(pcs_archive *archive, pcs_bytes *block) {
+    if (archive->reading) {
+        block->size = pcs_archive_count(archive, 0, 1);
+        archive->failed = archive->failed || block->size > archive->capacity - archive->size;
+        if (archive->failed)
+            block->size = 0;
+        block->data = block->size ? archive->source + archive->size : NULL;
+        archive->size += block->size;
+    } else {
+        pcs_archive_count(archive, block->size, 1);
+        pcs_archive_bytes(archive, (void *)block->data, block->size);
+    }
+}
+
+/* The recorder's part follows. */
+static void archive_session(pcs_archive *archive, pcs_results *results, pcs_bytes *engine_state,
+                            pcs_bytes *host_state) {
+    pcs_archive_expect(archive, PAYLOAD_VERSION);
+    pcs_archive_u64(archive, &results->fingerprint);
+    results->started = pcs_archive_bounded(archive, results->started, 1);
+    pcs_archive_u64(archive, &results->exchanges);
+    archive_block(archive, engine_state);
+    archive_block(archive, host_state);
+}
+
+static pcs_status load(pcs_results *results, const char *which, pcs_engine *engine,
+                       pcs_archive *archive, pcs_error *error) {
+    bool host = !strcmp(which, "host");
+    if (!host && strcmp(which, "latest") != 0)
+        return pcs_fail(error, PCS_BAD_INPUT,
+                        "\"resume\" must be \"latest\" or \"host\", got \"%.60s\"", which);
+    path file = path_of(results, host ? HOST_CHECKPOINT_FILE : PCS_CHECKPOINT_FILE);
+    size_t size;
+    PCS_TRY(
+        pcs_checkpoint_read(file.text, PCS_CHECKPOINT_SESSION, &results->resumed, &size, error));
+    *archive = pcs_archive_reader(results->resumed, size);
+    uint64_t expected = results->fingerprint;
+    pcs_bytes engine_state;
+    archive_session(archive, results, &engine_state, &results->host_state);
+    if (archive->failed)
+        return pcs_fail(error, PCS_BAD_INPUT, "%.900s comes from a later release, or is damaged",
+                        file.text);
+    if (results->fingerprint != expected)
+        return pcs_fail(error, PCS_BAD_INPUT,
+                        "%.900s was written with another model text, other channels or another "
+                        "contact_only",
+                        file.text);
+    return pcs_engine_load(engine, engine_state.data, engine_state.size, error);
+}
+
+static pcs_status locate(pcs_results *results, const char *root, const char *name,
+                         pcs_error *error) {
+    size_t size = strlen(root) + strlen(name) + 2;
+    if (size + LONGEST_FILE_NAME > PATH_MAX)
+        return pcs_fail(error, PCS_LIMIT, "the path of the results is too long");
+    results->folder = malloc(size);
+    if (!results->folder)
+        return pcs_out_of_memory(error);
+    snprintf(results->folder, size, "%s/%s", root, name);
+    struct stat found;
+    if (lstat(results->folder, &found) == 0 && !S_ISDIR(found.st_mode))
+        return pcs_fail(error, PCS_DENIED, "\"%s\" among the results is a file or a link", name);
+    return PCS_OK;
+}
+
+pcs_status pcs_results_open(pcs_results *results, const char *root, const char *name,
+                            const pcs_call *call, const pcs_model *model, pcs_engine *engine,
+                            pcs_error *error) {
+    PCS_TRY(locate(results, root, name, error));
+    results->fingerprint = fingerprint(call, model);
+    pcs_archive archive;
+    if (call->resume)
+        PCS_TRY(load(results, call->resume, engine, &archive, error));
+    pcs_recorder_options options = {.directory = results->folder,
+                                    .overwrite = call->overwrite,
+                                    .host = "external",
+                                    .channels = call->channels.items,
+                                    .channel_count = call->channels.count,
+                                    .resume = call->resume ? &archive : NULL};
+    PCS_TRY(pcs_recorder_open(model, &options, &results->recorder, error));
+    /* No checkpoint may be ahead of the rows that are left. */
+    if (call->resume)
+        return pcs_results_checkpoint(results, engine, results->host_state, error);
+    unlink(path_of(results, PCS_CHECKPOINT_FILE).text);
+    unlink(path_of(results, HOST_CHECKPOINT_FILE).text);
+    unlink(path_of(results, PROBLEM_FILE).text);
+    return PCS_OK;
+}
+
+pcs_status pcs_results_add(pcs_results *results, const pcs_row *row, pcs_error *error) {
+    if (!row->snapshot)
+        return pcs_out_of_memory(error);
+    results->started = true;
+    results->exchanges += row->exchanges;
+    return pcs_recorder_add(results->recorder, row, error);
+}
+
+static pcs_status write_checkpoint(pcs_results *results, pcs_archive *archive, bool for_host,
+                                   pcs_error *error) {
+    PCS_TRY(pcs_recorder_save(results->recorder, archive, error));
+    if (archive->failed)
+        return pcs_out_of_memory(error);
+    PCS_TRY(pcs_checkpoint_write(path_of(results, PCS_CHECKPOINT_FILE).text, PCS_CHECKPOINT_SESSION,
+                                 archive->written, archive->size, error));
+    if (!for_host)
+        return PCS_OK;
+    return pcs_checkpoint_write(path_of(results, HOST_CHECKPOINT_FILE).text, PCS_CHECKPOINT_SESSION,
+                                archive->written, archive->size, error);
+}
+
+pcs_status pcs_results_checkpoint(pcs_results *results, pcs_engine *engine, pcs_bytes host_state,
+                                  pcs_error *error) {
+    void *state;
+    size_t size;
+    PCS_TRY(pcs_engine_save(engine, &state, &size, error));
+    pcs_archive archive = {0};
+    archive_session(&archive, results, &(pcs_bytes){state, size}, &host_state);
+    free(state);
+    pcs_status status = write_checkpoint(results, &archive, host_state.data != NULL, error);
+    free(archive.written);
+    return status;
+}
+
+pcs_status pcs_results_keep_problem(const pcs_results *results, const char *problem,
+                                    pcs_error *error) {
+    path file = path_of(results, PROBLEM_FILE);
+    FILE *stream = fopen(file.text, "we");
+    bool written = stream && fputs(problem, stream) >= 0;
+    if ((stream && fclose(stream) != 0) || !written)
+        return pcs_fail(error, PCS_IO_ERROR, "cannot write %.900s: %s", file.text, strerror(errno));
+    return PCS_OK;
+}
+
+pcs_status pcs_results_close(pcs_results *results, const char *status, const char *message,
+                             pcs_error *error) {
+    pcs_status closed =
+        results->recorder ? pcs_recorder_close(&results->recorder, status, message, error) : PCS_OK;
+    free(results->folder);
+    free(results->resumed);
+    *results = (pcs_results){0};
+    return closed;
+}

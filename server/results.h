@@ -1,0 +1,45 @@
+/* A session's folder among the server's results: its rows and its checkpoints. */
+#ifndef PCS_SERVER_RESULTS_H
+#define PCS_SERVER_RESULTS_H
+
+#include "files/recorder.h"
+#include "proto/message.h"
+
+#include <percuss/engine.h>
+
+enum { PCS_RESULTS_NAME_SIZE = 128 };
+
+/* Start from {0}, which records nothing. */
+typedef struct pcs_results {
+    pcs_recorder *recorder;
+    char *folder;
+    uint64_t fingerprint; /* of what a resumed session must share with the first */
+    bool started;         /* the row of the start is written */
+    uint64_t exchanges;   /* of the recorded steps */
+    void *resumed;        /* the checkpoint that `host_state` points into */
+    pcs_bytes host_state;
+} pcs_results;
+
+/* A name must be one plain component, so that it cannot lead out of the results folder. */
+pcs_status pcs_results_check_name(const char *name, pcs_error *error);
+
+/* Starts root/name, or with `call->resume` loads its checkpoint into `engine` and continues it. */
+pcs_status pcs_results_open(pcs_results *results, const char *root, const char *name,
+                            const pcs_call *call, const pcs_model *model, pcs_engine *engine,
+                            pcs_error *error);
+
+pcs_status pcs_results_add(pcs_results *results, const pcs_row *row, pcs_error *error);
+
+/* Of the committed state. One with a host's state is also kept in a file of its own, which later
+ * checkpoints without one do not replace. */
+pcs_status pcs_results_checkpoint(pcs_results *results, pcs_engine *engine, pcs_bytes host_state,
+                                  pcs_error *error);
+
+pcs_status pcs_results_keep_problem(const pcs_results *results, const char *problem,
+                                    pcs_error *error);
+
+/* Takes the arguments of pcs_recorder_close. */
+pcs_status pcs_results_close(pcs_results *results, const char *status, const char *message,
+                             pcs_error *error);
+
+#endif
