@@ -5,6 +5,11 @@
 #include "base/archive.h"
 #include "model/model.h"
 
+#define PCS_SUMMARY_FILE "summary.json"
+#define PCS_MODEL_COPY_FILE "model-as-run.yaml"
+#define PCS_REPORT_FILE "report.html"
+#define PCS_FAILED_PROBLEM_FILE "failed-problem.dat"
+
 typedef struct pcs_recorder pcs_recorder;
 
 typedef struct pcs_recorder_options {
@@ -28,7 +33,8 @@ typedef struct pcs_row {
 pcs_status pcs_recorder_open(const pcs_model *model, const pcs_recorder_options *options,
                              pcs_recorder **recorder, pcs_error *error);
 
-/* Call it for the start and for every committed step; it thins the rows itself. */
+/* Call it for the start and for every committed step; it thins the rows itself, and ignores a step
+ * that it already has. After a failure to write, every later call fails too. */
 pcs_status pcs_recorder_add(pcs_recorder *recorder, const pcs_row *row, pcs_error *error);
 
 /* Adds a sentence to the summary's warnings. */
@@ -36,6 +42,9 @@ void pcs_recorder_warn(pcs_recorder *recorder, const char *text);
 
 /* Puts all rows so far on the disk, and writes what a resumed run needs to `archive`. */
 pcs_status pcs_recorder_save(pcs_recorder *recorder, pcs_archive *archive, pcs_error *error);
+
+/* Saves a refused contact problem among the results. */
+pcs_status pcs_recorder_keep_problem(pcs_recorder *recorder, const char *problem, pcs_error *error);
 
 /* Writes the last row and the summary, and frees the recorder. `status` is "ok", "failed",
  * "interrupted" or "abandoned"; `message` may be NULL. */
