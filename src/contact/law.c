@@ -8,39 +8,49 @@ const double *pcs_diagonal_block(const pcs_contact_problem *problem, size_t cont
     for (size_t k = problem->row_start[contact]; k < problem->row_start[contact + 1]; k++)
         if (problem->column[k] == contact)
             return problem->blocks + 9 * k;
-    return NULL;
+    static const double zeros[9] = {0};
+    return zeros;
 }
 
-double pcs_residual(const pcs_island *island, const double *impulse, double *velocity) {
+pcs_island pcs_island_make(pcs_contact_problem problem, const pcs_cone *cone, double tolerance,
+                           double *mobility) {
+    double speed = 0, sum = 0, most_mobile = 0;
+    for (size_t i = 0; i < problem.count; i++) {
+        const double *w = pcs_diagonal_block(&problem, i);
+        vec3 velocity = v3_load(problem.free_velocity + 3 * i);
+        mobility[i] = (w[0] + w[4] + w[8]) * (1.0 / 3);
+        most_mobile = pcs_max(most_mobile, mobility[i]);
+        speed = pcs_max(speed, largest_magnitude(velocity));
+        sum += v3_sum_abs(velocity) + fabs(mobility[i]) + problem.friction[i];
+    }
+    for (size_t i = 0; i < problem.count; i++)
+        if (!(mobility[i] > 0))
+            mobility[i] = most_mobile > 0 ? most_mobile : 1;
+    return (pcs_island){problem, cone, mobility, isfinite(sum) ? speed : NAN, tolerance};
+}
+
+pcs_verdict pcs_judge(const pcs_island *island, const double *impulse, double *velocity) {
     const pcs_contact_problem *problem = &island->problem;
-    double worst = 0, sum = 0;
+    double worst = 0, largest = 0, sum = 0;
     for (size_t i = 0; i < problem->count; i++) {
         vec3 u = pcs_contact_velocity(problem, i, impulse);
         vec3 p = v3_scale(island->mobility[i], v3_load(impulse + 3 * i));
         vec3 error = pcs_law_error(island->cone, problem->friction[i], p, u);
         v3_store(velocity + 3 * i, u);
         worst = pcs_max(worst, largest_magnitude(error));
-        sum += v3_sum_abs(u) + v3_sum_abs(p) + v3_sum_abs(error);
+        largest = pcs_max(largest, largest_magnitude(p));
+        sum += v3_dot(u, u) + v3_dot(p, p); /* the projection squares them too */
     }
-    if (!isfinite(sum))
-        return INFINITY;
-    return worst > 0 ? worst / island->speed : 0;
+    return pcs_verdict_of(isfinite(sum) ? worst : INFINITY, largest, island->speed);
 }
 
-double pcs_residual_floor(const pcs_island *island, const double *impulse) {
-    double largest = 0;
-    for (size_t i = 0; i < island->problem.count; i++)
-        largest =
-            pcs_max(largest, island->mobility[i] * largest_magnitude(v3_load(impulse + 3 * i)));
-    return PCS_ROUNDING * (largest > island->speed ? largest / island->speed : 1);
-}
-
-void pcs_make_admissible(const pcs_island *island, double *impulse) {
+void pcs_settle(const pcs_island *island, pcs_answer *answer) {
     for (size_t i = 0; i < island->problem.count; i++) {
-        double *p = impulse + 3 * i, outward[2];
+        double *p = answer->impulse + 3 * i, outward[2];
         if (p[0] <= 0)
             p[0] = p[1] = p[2] = 0;
         else
             pcs_cone_project(island->cone, island->problem.friction[i] * p[0], p + 1, outward);
     }
+    answer->verdict = pcs_judge(island, answer->impulse, answer->velocity);
 }

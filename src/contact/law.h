@@ -2,24 +2,22 @@
 #ifndef PCS_CONTACT_LAW_H
 #define PCS_CONTACT_LAW_H
 
-#include "base/vector.h"
 #include "contact/solver.h"
-
-#include <float.h>
+#include "contact/verdict.h"
 
 /* Contacts that act on each other, with the scales that make a residual independent of units. */
 typedef struct pcs_island {
     pcs_contact_problem problem;
     const pcs_cone *cone;
-    const double *mobility; /* of each contact: the largest diagonal entry of its block [1/kg] */
+    const double *mobility; /* of each contact: the mean diagonal entry of its block [1/kg] */
     double speed;           /* the largest magnitude in free_velocity [m/s] */
     double tolerance;
 } pcs_island;
 
-/* A residual that is rounding alone. */
-#define PCS_ROUNDING (8 * DBL_EPSILON)
+/* `mobility` needs room for each contact. The speed is not finite if the data are not. */
+pcs_island pcs_island_make(pcs_contact_problem problem, const pcs_cone *cone, double tolerance,
+                           double *mobility);
 
-/* The diagonal block of a contact, or NULL if it is not stored. */
 const double *pcs_diagonal_block(const pcs_contact_problem *problem, size_t contact);
 
 /* One contact's part of W p + free_velocity. */
@@ -42,20 +40,16 @@ static inline vec3 pcs_law_error(const pcs_cone *cone, double friction, vec3 p, 
     return (vec3){u.x, p.y - tangential[0], p.z - tangential[1]};
 }
 
-/* Fills `velocity`. Returns the largest error of the law over the island's speed, or infinity if
- * a number is not finite. */
-double pcs_residual(const pcs_island *island, const double *impulse, double *velocity);
+/* Fills `velocity`. The residual is the largest error of the law over the island's speed. */
+pcs_verdict pcs_judge(const pcs_island *island, const double *impulse, double *velocity);
 
-/* The residual that rounding alone may cause with impulses of this size. */
-double pcs_residual_floor(const pcs_island *island, const double *impulse);
+typedef struct pcs_answer {
+    double *impulse, *velocity;
+    pcs_verdict verdict;
+    uint64_t iterations;
+} pcs_answer;
 
-/* Whether a residual passes. Where impulses cancel, it may exceed the tolerance by their rounding,
- * `floor`; impulses so large that rounding could hide a real error never pass. */
-static inline bool pcs_residual_passes(double residual, double floor, double tolerance) {
-    return residual <= pcs_max(tolerance, floor) && floor <= pcs_max(tolerance, 1e-6);
-}
-
-/* Moves each impulse into its cone. */
-void pcs_make_admissible(const pcs_island *island, double *impulse);
+/* Moves each impulse into its cone, and then fills the velocity and the verdict. */
+void pcs_settle(const pcs_island *island, pcs_answer *answer);
 
 #endif

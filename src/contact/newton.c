@@ -87,9 +87,11 @@ bool pcs_newton_prepare(pcs_newton *newton, const pcs_island *island) {
     return true;
 }
 
-/* Chooses the contact's state, and returns its impulse moved into that state's directions. */
-static vec3 classify(contact *c, const pcs_island *island, size_t i, vec3 p, vec3 u) {
-    double mobility = island->mobility[i], friction = island->problem.friction[i];
+/* Chooses the contact's state, and returns its impulse moved into that state's directions. Any
+ * positive `weight` of the impulse against the velocity leads to the same answers. */
+static vec3 classify(contact *c, const pcs_island *island, size_t i, vec3 p, vec3 u,
+                     double weight) {
+    double mobility = island->mobility[i] * weight, friction = island->problem.friction[i];
     vec3 trial = v3_sub(v3_scale(mobility, p), u);
     c->curvature = 0;
     c->size = 0;
@@ -103,7 +105,8 @@ static vec3 classify(contact *c, const pcs_island *island, size_t i, vec3 p, vec
 
     double tangential[2] = {trial.y, trial.z}, outward[2];
     pcs_cone_part part = pcs_cone_project(island->cone, radius, tangential, outward);
-    if (part == PCS_CONE_INSIDE) {
+    /* Friction that would turn round tries sticking first, or it may swing to and fro for ever. */
+    if (part == PCS_CONE_INSIDE || trial.y * p.y + trial.z * p.z < 0) {
         c->size = 3;
         c->direction[1] = c->equation[1] = v3_axis(1);
         c->direction[2] = c->equation[2] = v3_axis(2);
@@ -160,9 +163,12 @@ bool pcs_newton_step(pcs_newton *newton, const pcs_island *island, double shift,
     size_t n = island->problem.count;
     contact *contacts = newton->contacts;
     pcs_skyline *matrix = &newton->matrix;
+    /* The geometric mean of the least and the largest mobility that the system is likely to show.
+     */
+    double weight = sqrt(shift + 1e-3);
     for (size_t i = 0; i < n; i++)
         v3_store(next + 3 * i, classify(&contacts[i], island, i, v3_load(impulse + 3 * i),
-                                        v3_load(velocity + 3 * i)));
+                                        v3_load(velocity + 3 * i), weight));
     if (!pcs_skyline_resize(matrix, lay_out(newton, &island->problem)))
         return false;
     for (size_t i = 0; i < n; i++)

@@ -5,15 +5,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LEAST_SHIFT 1e-9
+/* Shifts of W's diagonal, relative to the mobility. Rounding over the shift is how far a step may
+ * wander among redundant impulses; the shift over W's least eigenvalue is its rate of
+ * convergence. */
+#define FIRST_PROXIMAL_SHIFT 0.3
+#define POLISHING_SHIFT 1e-6
+#define PLAIN_SHIFT 1e-8
+#define LEAST_SHIFT 1e-13
+
+/* In multiplications. Limits count work, not time, so that answers can be repeated. */
+#define COSTLY_STEP 3e5
+#define LARGEST_STEP 2e10
+#define MOST_WORK 1e11
+
+enum { PLAIN_STEPS = 10, POLISHING_STEPS = 6, INNER_STEPS = 6, PROXIMAL_ROUNDS = 150, STARTS = 4 };
+enum { SWEEPS_AT_ONCE = 8, MOST_SWEEPS = 20000 };
 
 typedef struct search {
     const pcs_island *island;
     pcs_search_space *space;
+    pcs_answer *best;
     size_t size;
-    double *best, residual;
-    double *p, *u, *next, *centre, *trial;
-    uint64_t iterations;
+    double *p, *u; /* the current point */
+    double *next;
+    double *centre; /* of a proximal step */
+    double work;
     bool out_of_memory;
 } search;
 
@@ -21,107 +37,160 @@ static void copy(const search *s, double *to, const double *from) {
     memcpy(to, from, s->size * sizeof *to);
 }
 
-/* Fills s->u for s->p, and keeps s->p if it is the best so far. */
-static double consider(search *s) {
-    double residual = pcs_residual(s->island, s->p, s->u);
-    if (residual < s->residual) {
-        s->residual = residual;
-        copy(s, s->best, s->p);
-    }
-    return residual;
+static void resume_from_best(search *s) {
+    copy(s, s->p, s->best->impulse);
+    copy(s, s->u, s->best->velocity);
 }
 
+/* Fills s->u, keeps the point if it is the best so far, and returns its residual. */
+static double consider(search *s) {
+    pcs_verdict verdict = pcs_judge(s->island, s->p, s->u), best = s->best->verdict;
+    if (pcs_max(verdict.residual, verdict.floor) < pcs_max(best.residual, best.floor)) {
+        s->best->verdict = verdict;
+        copy(s, s->best->impulse, s->p);
+        copy(s, s->best->velocity, s->u);
+    }
+    return verdict.residual;
+}
+
+/* The margin is for the final move into the cones. */
 static bool finished(const search *s) {
-    return s->out_of_memory ||
-           pcs_residual_passes(2 * s->residual, pcs_residual_floor(s->island, s->best),
-                               s->island->tolerance);
+    return s->out_of_memory || s->work > MOST_WORK ||
+           pcs_passes(s->best->verdict, s->island->tolerance / 4);
 }
 
 static bool newton_step(search *s, double shift) {
-    s->iterations++;
-    if (!pcs_newton_step(&s->space->newton, s->island, shift, s->p, s->u, s->next))
-        s->out_of_memory = true;
+    double *from = s->p;
+    s->out_of_memory |= !pcs_newton_step(&s->space->newton, s->island, shift, from, s->u, s->next);
+    s->p = s->next;
+    s->next = from;
+    s->best->iterations++;
+    s->work += s->space->newton.cost;
     return !s->out_of_memory;
 }
 
-static void plain_newton(search *s, int steps) {
-    consider(s);
-    for (int k = 0; k < steps && s->residual > pcs_residual_floor(s->island, s->best); k++) {
-        bool was_finished = finished(s);
-        double before = s->residual;
-        if (!newton_step(s, LEAST_SHIFT))
+/* From a good guess this takes a step or two. It gives up at the first signs of cycling. */
+static void plain_newton(search *s) {
+    resume_from_best(s);
+    double last = s->best->verdict.residual;
+    for (int k = 0, setbacks = 0; k < PLAIN_STEPS && setbacks < 2 && !finished(s); k++) {
+        if (!newton_step(s, PLAIN_SHIFT))
             return;
-        copy(s, s->p, s->next);
-        if (consider(s) > before / 2 && was_finished)
+        double residual = consider(s);
+        if (!(residual < 30))
             return;
+        setbacks += residual >= last;
+        last = residual;
     }
 }
 
-static double shifted_merit(search *s, double shift, const double *p) {
+/* From the tolerance down to rounding, so that what sticks does not creep. */
+static void polish(search *s) {
+    int steps = s->space->newton.cost < COSTLY_STEP ? POLISHING_STEPS : 2;
+    if (pcs_is_exact(s->best->verdict))
+        return;
+    resume_from_best(s);
+    for (int k = 0; k < steps && !pcs_is_exact(s->best->verdict); k++)
+        if (newton_step(s, k % 3 == 2 ? 1e-4 * POLISHING_SHIFT : POLISHING_SHIFT))
+            consider(s);
+}
+
+/* Adds the pull towards the centre to s->u, and returns the energy of the law's error. */
+static double add_pull(search *s, double shift) {
     const pcs_island *island = s->island;
-    double sum = 0;
+    double energy = 0;
     for (size_t i = 0; i < island->problem.count; i++) {
         double mobility = island->mobility[i];
-        vec3 own = v3_load(p + 3 * i);
-        vec3 u = v3_step(pcs_contact_velocity(&island->problem, i, p), shift * mobility,
-                         v3_sub(own, v3_load(s->centre + 3 * i)));
+        vec3 p = v3_load(s->p + 3 * i);
+        vec3 u =
+            v3_step(v3_load(s->u + 3 * i), shift * mobility, v3_sub(p, v3_load(s->centre + 3 * i)));
         vec3 error =
-            v3_scale(1 / island->speed, pcs_law_error(island->cone, island->problem.friction[i],
-                                                      v3_scale(mobility, own), u));
+            pcs_law_error(island->cone, island->problem.friction[i], v3_scale(mobility, p), u);
         v3_store(s->u + 3 * i, u);
-        sum += v3_dot(error, error) / mobility;
+        energy += v3_dot(error, error) / mobility;
     }
-    return sum;
+    return energy;
 }
 
-static bool solve_shifted(search *s, double shift) {
-    double start = shifted_merit(s, shift, s->p);
-    for (int k = 0; k < 6 && newton_step(s, shift); k++) {
-        copy(s, s->p, s->next);
-        if (shifted_merit(s, shift, s->p) <= 0.01 * start)
-            return true;
+/* Roughly solves the law with u + shift (p - centre) in place of u, which is the easier the larger
+ * the shift. Returns the number of Newton steps, or 0 if they did not converge. */
+static int proximal_step(search *s, double shift) {
+    double start = add_pull(s, shift);
+    for (int k = 1; k <= INNER_STEPS && newton_step(s, shift); k++) {
+        consider(s);
+        double energy = add_pull(s, shift);
+        if (finished(s) || energy <= 0.3 * start)
+            return k;
+        if (!(energy < 1e6 * start))
+            break;
     }
-    return false;
+    return 0;
 }
 
-static void proximal_newton(search *s, double shift, int rounds) {
-    for (int k = 0; k < rounds && !finished(s); k++) {
+static void proximal_newton(search *s, double shift) {
+    for (int round = 0; round < PROXIMAL_ROUNDS && !finished(s); round++) {
+        consider(s);
         copy(s, s->centre, s->p);
-        if (solve_shifted(s, shift)) {
-            consider(s);
-            shift = pcs_max(shift / 4, LEAST_SHIFT);
-        } else {
+        int steps = proximal_step(s, shift);
+        if (steps == 0)
             copy(s, s->p, s->centre);
-            shift *= 6;
-        }
+        shift = steps == 0 ? 6 * shift : pcs_max(shift / (steps == 1 ? 30 : 4), LEAST_SHIFT);
     }
 }
 
-bool pcs_search(pcs_search_space *space, const pcs_island *island, double *impulse,
-                uint64_t *iterations) {
+/* Sweeps for as long as they promise to finish within `allowance` multiplications. */
+static void sweep_while_promising(search *s, double allowance) {
+    pcs_sweeps *sweeps = &s->space->sweeps;
+    s->out_of_memory |= !pcs_sweeps_start(sweeps, s->island, s->best->impulse);
+    double first = s->best->verdict.residual, spent = 0;
+    for (int k = 0; k < MOST_SWEEPS && !s->out_of_memory; k += SWEEPS_AT_ONCE) {
+        double before = s->best->verdict.residual;
+        pcs_sweeps_run(sweeps, s->island, SWEEPS_AT_ONCE);
+        s->best->iterations += SWEEPS_AT_ONCE;
+        s->work += SWEEPS_AT_ONCE * sweeps->cost;
+        spent += SWEEPS_AT_ONCE * sweeps->cost;
+        copy(s, s->p, sweeps->image);
+        consider(s);
+        double now = s->best->verdict.residual;
+        if (finished(s) && (now > before / 2 || pcs_is_exact(s->best->verdict)))
+            return;
+        if (spent > allowance / 16 &&
+            spent * log(now / s->island->tolerance) > allowance * log(first / now))
+            return;
+    }
+}
+
+static void search_by_newton(search *s) {
+    plain_newton(s);
+    for (int start = 0; start < STARTS && !finished(s); start++) {
+        if (start > 0)
+            sweep_while_promising(s, s->work);
+        resume_from_best(s);
+        if (start % 2 && s->space->newton.cost < COSTLY_STEP)
+            memset(s->p, 0, s->size * sizeof *s->p);
+        proximal_newton(s, FIRST_PROXIMAL_SHIFT * (start + 1));
+    }
+    polish(s);
+}
+
+bool pcs_search(pcs_search_space *space, const pcs_island *island, pcs_answer *answer) {
     size_t size = 3 * island->problem.count;
-    if (!PCS_RESERVE(space->numbers, space->capacity, 5 * size) ||
+    if (!PCS_RESERVE(space->numbers, space->capacity, 4 * size) ||
         !pcs_newton_prepare(&space->newton, island))
         return false;
-    double *v = space->numbers;
-    search s = {island,   space,        size,         impulse,      INFINITY, v,
-                v + size, v + 2 * size, v + 3 * size, v + 4 * size, 0,        false};
-    copy(&s, s.p, impulse);
-    plain_newton(&s, 8);
-    for (int round = 0; round < 4 && !finished(&s); round++) {
-        copy(&s, s.p, s.best);
-        if (round % 2)
-            memset(s.p, 0, size * sizeof *s.p);
-        proximal_newton(&s, 0.3 * (round + 1), 200);
-    }
-    copy(&s, s.p, s.best);
-    plain_newton(&s, 4);
-    *iterations += s.iterations;
+    double *v = space->numbers, cost = space->newton.cost;
+    search s = {island, space, answer, size, v, v + size, v + 2 * size, v + 3 * size, 0, false};
+    if (cost >= COSTLY_STEP)
+        sweep_while_promising(&s, cost > LARGEST_STEP ? INFINITY : 20 * cost);
+    if (cost < COSTLY_STEP || (cost <= LARGEST_STEP && !finished(&s)))
+        search_by_newton(&s);
+    pcs_settle(island, answer);
     return !s.out_of_memory;
 }
 
 void pcs_search_space_free(pcs_search_space *space) {
     pcs_newton_free(&space->newton);
+    pcs_sweeps_free(&space->sweeps);
     free(space->numbers);
     *space = (pcs_search_space){0};
 }

@@ -25,19 +25,6 @@ bool pcs_skyline_clear(pcs_skyline *matrix) {
     return true;
 }
 
-/* Separate sums let the compiler use vector instructions without reordering. */
-static inline double dot(const double *a, const double *b, size_t count) {
-    double sums[4] = {0};
-    size_t k = 0;
-    for (; k + 4 <= count; k += 4)
-        for (size_t lane = 0; lane < 4; lane++)
-            sums[lane] += a[k + lane] * b[k + lane];
-    double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
-    for (; k < count; k++)
-        sum += a[k] * b[k];
-    return sum;
-}
-
 /* Doolittle's method. The diagonal ends up holding the reciprocals of the pivots. */
 void pcs_skyline_factor(pcs_skyline *matrix) {
     double *a = matrix->values;
@@ -46,13 +33,13 @@ void pcs_skyline_factor(pcs_skyline *matrix) {
         for (size_t j = line.first; j < i; j++) {
             pcs_skyline_line other = matrix->lines[j];
             size_t from = line.first > other.first ? line.first : other.first;
-            double left = dot(&a[line.lower + from], &a[other.upper + from], j - from);
-            double above = dot(&a[other.lower + from], &a[line.upper + from], j - from);
+            double left = pcs_dot(&a[line.lower + from], &a[other.upper + from], j - from);
+            double above = pcs_dot(&a[other.lower + from], &a[line.upper + from], j - from);
             a[line.lower + j] = (a[line.lower + j] - left) * a[other.upper + j];
             a[line.upper + j] -= above;
         }
         double taken =
-            dot(&a[line.lower + line.first], &a[line.upper + line.first], i - line.first);
+            pcs_dot(&a[line.lower + line.first], &a[line.upper + line.first], i - line.first);
         a[line.upper + i] = 1 / (a[line.upper + i] - taken);
     }
 }
@@ -61,7 +48,7 @@ void pcs_skyline_solve(const pcs_skyline *matrix, double *x) {
     const double *a = matrix->values;
     for (size_t i = 0; i < matrix->size; i++) {
         pcs_skyline_line line = matrix->lines[i];
-        x[i] -= dot(&a[line.lower + line.first], x + line.first, i - line.first);
+        x[i] -= pcs_dot(&a[line.lower + line.first], x + line.first, i - line.first);
     }
     for (size_t i = matrix->size; i-- > 0;) {
         pcs_skyline_line line = matrix->lines[i];

@@ -5,6 +5,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Separate sums let the compiler use vector instructions without reordering. */
+static inline double pcs_dot(const double *a, const double *b, size_t count) {
+    double sums[4] = {0};
+    size_t k = 0;
+    for (; k + 4 <= count; k += 4)
+        for (size_t lane = 0; lane < 4; lane++)
+            sums[lane] += a[k + lane] * b[k + lane];
+    double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    for (; k < count; k++)
+        sum += a[k] * b[k];
+    return sum;
+}
+
 /* Line i is row i from column `first` to the diagonal, then column i from row `first` down to the
  * diagonal. Entry (i, j) is values[lower + j] for j < i; entry (j, i) is values[upper + j]. */
 typedef struct pcs_skyline_line {

@@ -3,6 +3,7 @@
 #define PCS_CONTACT_SOLVER_H
 
 #include "contact/cone.h"
+#include "contact/lcp.h"
 
 #include <percuss/exchange.h>
 #include <percuss/status.h>
@@ -41,6 +42,13 @@ pcs_status pcs_solver_create(const pcs_solver_options *options, pcs_solver **sol
                              pcs_error *error);
 void pcs_solver_free(pcs_solver **solver);
 
+/* Processor seconds that a third-party solver may take for one problem; two at first. */
+void pcs_solver_limit_time(pcs_solver *solver, double seconds);
+
+/* The absolute error in free_velocity, zero at first. An answer may miss the law by this much.
+ * Without it, redundant contacts whose data are mostly rounding may have no answer at all. */
+void pcs_solver_allow_noise(pcs_solver *solver, double noise);
+
 /* Whether `name` is a solver of this build that suits the cone. */
 pcs_status pcs_solver_check_name(const char *name, uint32_t facets, pcs_error *error);
 pcs_status pcs_solver_select(pcs_solver *solver, const char *name, pcs_error *error);
@@ -49,12 +57,23 @@ bool pcs_solver_is_auto(const pcs_solver *solver);
 const pcs_cone *pcs_solver_cone(const pcs_solver *solver);
 
 /* `impulse` holds a first guess, which may be zero, and gets the answer. `velocity` gets u and
- * `states` each contact's state. Adds to `tally`. */
+ * `states` each contact's state: one that carries load without friction slips. Adds to `tally`. */
 pcs_status pcs_solver_solve(pcs_solver *solver, const pcs_contact_problem *problem, double *impulse,
                             double *velocity, pcs_contact_state *states, pcs_solver_tally *tally,
                             pcs_error *error);
 
-/* If the last call gave PCS_SOLVER_FAILED: its problem as text in Siconos's format. Else NULL. */
+/* The same for a plain LCP, with no first guess. The solver must suit faceted cones. */
+pcs_status pcs_solver_solve_lcp(pcs_solver *solver, const pcs_lcp *lcp, double *z, double *w,
+                                pcs_solver_tally *tally, pcs_error *error);
+
+/* The largest residual in the last call; infinite if a solver gave no answer at all. */
+double pcs_solver_residual(const pcs_solver *solver);
+
+/* Why the last call fell back, or NULL if it did not. */
+const char *pcs_solver_fallback_reason(const pcs_solver *solver);
+
+/* If the last pcs_solver_solve gave PCS_SOLVER_FAILED: its problem as text in Siconos's format.
+ * Else NULL. */
 const char *pcs_solver_failed_problem(const pcs_solver *solver);
 
 #endif

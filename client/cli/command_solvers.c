@@ -1,0 +1,65 @@
+#include "commands.h"
+#include "contact/algorithms.h"
+
+#include <string.h>
+
+static const char help[] =
+    "Usage: percuss solvers [--json]\n\n"
+    "Lists the contact solvers: the cones that each takes, and what it is fit for.\n"
+    "Choose one with `contact: {solver: NAME}` in the model, or `percuss ctl ... solver`.\n\n"
+    "  --json   print a JSON array\n";
+
+static const char *cones_of(const pcs_algorithm *solver) {
+    if (!pcs_algorithm_suits_cone(solver, 0))
+        return "faceted";
+    return pcs_algorithm_suits_cone(solver, 3) ? "both" : "exact";
+}
+
+static const char *source_of(const pcs_algorithm *solver) {
+    return solver->siconos_id ? "Siconos" : "Percuss";
+}
+
+static void print_json(void) {
+    const pcs_algorithm *solver;
+    for (size_t i = 0; (solver = pcs_algorithm_at(i)); i++)
+        printf("%s{\"name\": \"%s\", \"source\": \"%s\", \"cone\": \"%s\", \"lcp\": %s, "
+               "\"available\": %s, \"fit\": \"%s\"}",
+               i ? ",\n " : "[", solver->name, source_of(solver), cones_of(solver),
+               pcs_algorithm_suits_lcp(solver) ? "true" : "false",
+               pcs_algorithm_is_available(solver) ? "true" : "false", solver->fit);
+    puts("]");
+}
+
+static void print_table(void) {
+    const pcs_algorithm *solver;
+    printf("%-14s %-8s %-8s %s\n", "name", "source", "cone", "fit for");
+    for (size_t i = 0; (solver = pcs_algorithm_at(i)); i++)
+        if (pcs_algorithm_is_available(solver))
+            printf("%-14s %-8s %-8s %s\n", solver->name, source_of(solver), cones_of(solver),
+                   solver->fit);
+    size_t missing = 0;
+    for (size_t i = 0; (solver = pcs_algorithm_at(i)); i++) {
+        if (pcs_algorithm_is_available(solver))
+            continue;
+        if (missing == 0)
+            fputs("\nMissing, since this installation has no Siconos:", stdout);
+        printf("%s %s", missing++ % 7 ? "" : "\n ", solver->name);
+    }
+    if (missing)
+        putchar('\n');
+}
+
+int command_solvers(int argc, char **argv) {
+    bool json = false;
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
+            fputs(help, stdout);
+            return EXIT_DONE;
+        }
+        if (strcmp(argv[i], "--json") != 0)
+            return exit_with_usage("solvers", "unknown argument \"%s\"", argv[i]);
+        json = true;
+    }
+    (json ? print_json : print_table)();
+    return EXIT_DONE;
+}

@@ -1,0 +1,18 @@
+/* Calls into Siconos Numerics. Each returns the number of iterations, and exits if memory runs
+ * out. */
+#ifndef PCS_SICONOS_DRIVERS_H
+#define PCS_SICONOS_DRIVERS_H
+
+#include "base/memory.h"
+#include "contact/solver.h"
+#include "contact/worker_wire.h"
+
+/* Zeroed memory, never NULL. */
+void *take_or_exit(pcs_pool *pool, size_t count, size_t size);
+
+uint32_t drive_lcp(pcs_pool *pool, const pcs_worker_request *request, const pcs_lcp *lcp,
+                   double *z);
+uint32_t drive_friction(pcs_pool *pool, const pcs_worker_request *request,
+                        const pcs_contact_problem *problem, double *impulse);
+
+#endif

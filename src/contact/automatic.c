@@ -1,0 +1,62 @@
+#include "contact/automatic.h"
+
+#include <string.h>
+
+/* Lemke's method is the last resort up to this many unknowns, since its cost is cubic. */
+enum { MOST_PIVOTED = 700, MOST_STAND_IN_FACETS = 32 };
+
+static bool separates(const pcs_contact_problem *problem) {
+    for (size_t i = 0; i < problem->count; i++)
+        if (problem->free_velocity[3 * i] < 0)
+            return false;
+    return true;
+}
+
+/* One contact whose block is diag(a, b, b) but for rounding, such as a point on a plane. */
+static bool is_isotropic(const pcs_contact_problem *problem) {
+    if (problem->count != 1 || problem->row_start[1] != 1)
+        return false;
+    const double *w = problem->blocks;
+    double skew = fabs(w[1]) + fabs(w[2]) + fabs(w[3]) + fabs(w[5]) + fabs(w[6]) + fabs(w[7]);
+    return skew + fabs(w[4] - w[8]) < PCS_ROUNDING * pcs_min(w[0], w[4]);
+}
+
+static void solve_isotropic(const pcs_island *island, double *impulse) {
+    const double *w = island->problem.blocks, *velocity = island->problem.free_velocity;
+    for (size_t k = 0; k < 3; k++)
+        impulse[k] = (0 - velocity[k]) / w[4 * k];
+}
+
+/* Solves the LCP on the island's polygon, or on a coarser one, and searches on from there. */
+static bool pivot_and_search(pcs_search_space *search, pcs_scaled_space *scaled,
+                             const pcs_island *island, uint32_t facets, pcs_answer *answer) {
+    double normals[MOST_STAND_IN_FACETS][2];
+    pcs_cone cone = facets == island->cone->facets ? *island->cone : pcs_cone_make(facets, normals);
+    pcs_island faceted = *island;
+    faceted.cone = &cone;
+    pcs_status status = pcs_scaled_solve(scaled, pcs_algorithm_at(0), &faceted, answer->impulse,
+                                         &answer->iterations, NULL);
+    pcs_settle(island, answer);
+    return status != PCS_NO_MEMORY && pcs_search(search, island, answer);
+}
+
+bool pcs_solve_automatically(pcs_search_space *search, pcs_scaled_space *scaled,
+                             const pcs_island *island, pcs_answer *answer) {
+    size_t n = island->problem.count;
+    if (separates(&island->problem))
+        memset(answer->impulse, 0, 3 * n * sizeof *answer->impulse);
+    else if (is_isotropic(&island->problem))
+        solve_isotropic(island, answer->impulse);
+    pcs_settle(island, answer);
+    if (pcs_is_exact(answer->verdict))
+        return true;
+    if (!pcs_search(search, island, answer))
+        return false;
+
+    const uint32_t polygons[] = {island->cone->facets, 7, 16, MOST_STAND_IN_FACETS};
+    for (size_t k = 0; k < 4 && !pcs_passes(answer->verdict, island->tolerance); k++)
+        if (polygons[k] > 0 && n * (polygons[k] + 1) <= MOST_PIVOTED &&
+            !pivot_and_search(search, scaled, island, polygons[k], answer))
+            return false;
+    return true;
+}
