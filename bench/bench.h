@@ -1,0 +1,58 @@
+/* What the sections of the benchmark share. */
+#ifndef PCS_BENCH_H
+#define PCS_BENCH_H
+
+#include <percuss/status.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct bench_settings {
+    const char *problems; /* a folder of Siconos files, or NULL */
+    const char *programs; /* the folder of percuss and percussd */
+    const char *scratch;  /* an empty folder */
+} bench_settings;
+
+void bench_step(const bench_settings *settings);
+void bench_scaling(const bench_settings *settings);
+void bench_threads(const bench_settings *settings);
+void bench_coupled(const bench_settings *settings);
+void bench_exchange(const bench_settings *settings);
+void bench_embedded(const bench_settings *settings);
+void bench_recording(const bench_settings *settings);
+void bench_chain(const bench_settings *settings);
+
+/* In seconds. The processor time is that of the calling thread. */
+double wall_time(void);
+double processor_time(void);
+
+/* Something to time: `run` does `count` repetitions. */
+typedef struct contender {
+    void (*run)(void *context, size_t count);
+    void *context;
+    size_t batch;   /* repetitions between readings of the clock; 0: about a millisecond's worth */
+    double seconds; /* the result, for one repetition */
+} contender;
+
+/* Runs the contenders in turn for about `seconds` in all, so that a change of load meets them
+ * alike, and gives each the median of its batches. */
+void race(contender *contenders, size_t count, double (*clock)(void), double seconds);
+
+typedef enum bound { AT_LEAST, AT_MOST } bound;
+
+/* Prints a result beside its target, and keeps it for the summary. */
+PCS_PRINTF(4, 5) void report(double value, bound kind, double target, const char *format, ...);
+PCS_PRINTF(1, 2) void report_skipped(const char *format, ...);
+
+/* Returns `right`. If that is false, says so, and the benchmark will end with a failure. */
+PCS_PRINTF(2, 3) bool check_answer(bool right, const char *format, ...);
+
+/* Ends the benchmark unless `status` is PCS_OK. */
+void require(pcs_status status, const pcs_error *error);
+
+/* Zeroed memory, never NULL. */
+void *allocate(size_t count, size_t size);
+
+/* Prints the summary, and returns whether every answer was right. */
+bool print_summary(void);
+
+#endif

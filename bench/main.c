@@ -1,0 +1,66 @@
+/* Measures Percuss beside its peers. bench/run builds and starts this program. */
+#include "bench.h"
+
+#include <string.h>
+
+static const struct section {
+    const char *name;
+    void (*run)(const bench_settings *settings);
+    const char *subject;
+} sections[] = {
+    {"coupled", bench_coupled, "stored problems, beside the best Siconos solver for each"},
+};
+
+enum { SECTION_COUNT = sizeof sections / sizeof *sections };
+
+static int usage(FILE *stream, int status) {
+    fputs("Usage: bench/run [--problems FOLDER] [SECTION]...\n\n"
+          "FOLDER holds LCP and friction problems in Siconos's format. Sections (default: all):\n",
+          stream);
+    for (size_t i = 0; i < SECTION_COUNT; i++)
+        fprintf(stream, "  %-10s %s\n", sections[i].name, sections[i].subject);
+    fputs("\nExit status: 0 measured, even if a target was missed; 1 a wrong answer; 2 usage.\n",
+          stream);
+    return status;
+}
+
+static const char **option_value(bench_settings *settings, const char *option) {
+    if (strcmp(option, "--problems") == 0)
+        return &settings->problems;
+    if (strcmp(option, "--programs") == 0)
+        return &settings->programs;
+    return strcmp(option, "--scratch") == 0 ? &settings->scratch : NULL;
+}
+
+int main(int argc, char **argv) {
+    bench_settings settings = {0};
+    bool chosen[SECTION_COUNT] = {false}, all = true;
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--help") == 0)
+            return usage(stdout, 0);
+        const char **value = option_value(&settings, argv[i]);
+        if (value && i + 1 < argc) {
+            *value = argv[++i];
+            continue;
+        }
+        size_t k = 0;
+        while (k < SECTION_COUNT && strcmp(argv[i], sections[k].name) != 0)
+            k++;
+        if (k == SECTION_COUNT) {
+            fprintf(stderr, "bench: \"%s\" is not a section, or lacks its value\n", argv[i]);
+            return usage(stderr, 2);
+        }
+        chosen[k] = true;
+        all = false;
+    }
+    if (!settings.programs || !settings.scratch)
+        return usage(stderr, 2);
+    for (size_t k = 0; k < SECTION_COUNT; k++) {
+        if (all || chosen[k]) {
+            printf("\n%s: %s\n", sections[k].name, sections[k].subject);
+            fflush(stdout);
+            sections[k].run(&settings);
+        }
+    }
+    return print_summary() ? 0 : 1;
+}

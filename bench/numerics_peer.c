@@ -1,0 +1,134 @@
+#include "numerics_peer.h"
+
+#include "bench.h"
+#include "contact/algorithms.h"
+
+#include <FrictionContactProblem.h>
+#include <LinearComplementarityProblem.h>
+#include <NonSmoothDrivers.h>
+#include <SolverOptions.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A solver's first run is stopped after this long, or ten times the best time so far [s]. */
+#define LONGEST_TRY 0.5
+
+typedef struct candidate {
+    const char *name;
+    int id, local_id;
+} candidate;
+
+/* The numbers are those of Siconos's solver constants, whose header changes with the release. */
+static const candidate friction_solvers[] = {
+    {"NSGS", 500, 0},
+    {"NSGS, local NSN", 500, 550},
+    {"NSGS, local NSN_GP", 500, 551},
+    {"NSGS, projection", 500, 552},
+    {"NSGS, iterated projection", 500, 553},
+    {"NSGS, quartic", 500, 562},
+    {"NSN_AC", 504, 0},
+    {"NSN_FB", 513, 0},
+    {"NSN_NM", 520, 0},
+    {"PROX", 502, 0},
+    {"ADMM", 523, 0},
+    {"TFP", 503, 0},
+    {"ACLMFP", 516, 0},
+    {"VI_FPP", 506, 0},
+    {"VI_EG", 507, 0},
+};
+
+typedef struct trial {
+    FrictionContactProblem *friction;
+    LinearComplementarityProblem lcp;
+    SolverOptions *options;
+    size_t size;
+    double *answer, *velocity;
+} trial;
+
+static void run_trial(void *context, size_t count) {
+    trial *t = context;
+    while (count-- > 0) {
+        memset(t->answer, 0, 2 * t->size * sizeof *t->answer);
+        if (t->friction)
+            fc3d_driver(t->friction, t->answer, t->velocity, t->options);
+        else
+            linearComplementarity_driver(&t->lcp, t->answer, t->velocity, t->options);
+    }
+}
+
+static void stop_after(double seconds) {
+    long micros = (long)(1e6 * seconds);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {micros / 1000000, micros % 1000000}},
+              NULL);
+}
+
+/* Reading the file and making the options are not timed. Ends the process if nothing passes. */
+static double measure(const char *path, const pcs_problem_file *problem, candidate solver,
+                      double patience) {
+    trial t = {.size = problem->unknowns,
+               .answer = allocate(2 * problem->unknowns, sizeof(double))};
+    t.velocity = t.answer + t.size;
+    if (problem->is_friction)
+        t.friction = frictionContact_new_from_filename(path);
+    else
+        linearComplementarity_newFromFilename(&t.lcp, path);
+    t.options = solver_options_create(solver.id);
+    if (solver.local_id)
+        solver_options_update_internal(t.options, 0, solver.local_id);
+    t.options->iparam[SICONOS_IPARAM_MAX_ITER] = 100000;
+    for (int digits = 6; digits <= 14; digits++) {
+        t.options->dparam[SICONOS_DPARAM_TOL] = pow(10, -digits);
+        stop_after(patience);
+        run_trial(&t, 1);
+        if (residual_of(problem, t.answer) <= CHECKED_RESIDUAL) {
+            stop_after(10 * LONGEST_TRY);
+            contender timed = {.run = run_trial, .context = &t};
+            race(&timed, 1, processor_time, 0.02);
+            if (residual_of(problem, t.answer) <= CHECKED_RESIDUAL)
+                return timed.seconds;
+        }
+    }
+    _Exit(EXIT_FAILURE);
+}
+
+/* In a child process, since solvers may abort, exit, print or never return. */
+static void try_solver(const char *path, const pcs_problem_file *problem, candidate solver,
+                       peer_result *best) {
+    int ends[2];
+    fflush(NULL);
+    if (!check_answer(pipe(ends) == 0, "cannot make a pipe"))
+        return;
+    double seconds = INFINITY;
+    pid_t child = fork();
+    if (child == 0) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        if (freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr))
+            seconds =
+                measure(path, problem, solver, pcs_min(LONGEST_TRY, 0.02 + 10 * best->seconds));
+        _Exit(write(ends[1], &seconds, sizeof seconds) < 0);
+    }
+    close(ends[1]);
+    if (read(ends[0], &seconds, sizeof seconds) == sizeof seconds && seconds < best->seconds)
+        *best = (peer_result){solver.name, seconds};
+    close(ends[0]);
+    if (check_answer(child > 0, "cannot start a process"))
+        waitpid(child, NULL, 0);
+}
+
+peer_result best_siconos_solver(const char *path, const pcs_problem_file *problem) {
+    peer_result best = {NULL, INFINITY};
+    if (problem->is_friction) {
+        for (size_t i = 0; i < sizeof friction_solvers / sizeof *friction_solvers; i++)
+            try_solver(path, problem, friction_solvers[i], &best);
+        return best;
+    }
+    const pcs_algorithm *solver;
+    for (size_t i = 0; (solver = pcs_algorithm_at(i)); i++)
+        if (solver->siconos_id && pcs_algorithm_suits_lcp(solver))
+            try_solver(path, problem, (candidate){solver->name, solver->siconos_id, 0}, &best);
+    return best;
+}
