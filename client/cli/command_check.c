@@ -1,0 +1,102 @@
+#include "commands.h"
+#include "options.h"
+
+#include <inttypes.h>
+#include <percuss/engine.h>
+#include <string.h>
+
+static const char help[] =
+    "Usage: percuss check MODEL [OPTION]...\n\n"
+    "Reads a model and sets it up without taking a step, and says what is wrong with it.\n\n"
+    "" SET_HELP
+    "  --print              print the model's text with the settings applied, and nothing else\n";
+
+static void print_contents(const pcs_model *model) {
+    const struct {
+        size_t count;
+        const char *one, *many;
+    } lists[] = {
+        {model->node_count, "node", "nodes"},       {model->body_count, "body", "bodies"},
+        {model->frame_count, "frame", "frames"},    {model->plane_count, "plane", "planes"},
+        {model->spring_count, "spring", "springs"}, {model->rod_count, "rod", "rods"},
+        {model->joint_count, "joint", "joints"},    {model->track_count, "track", "tracks"},
+        {model->load_count, "load", "loads"}};
+    printf("%s is valid", model->source);
+    const char *separator = ":";
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        if (lists[i].count > 0) {
+            printf("%s %zu %s", separator, lists[i].count,
+                   lists[i].count == 1 ? lists[i].one : lists[i].many);
+            separator = ",";
+        }
+    printf("\n  %" PRIu64 " steps of %g s by %s, in %s coupling with a %s host\n",
+           pcs_model_step_count(model), model->step, pcs_method_names[model->integrator.method],
+           pcs_coupling_names[model->host.coupling], pcs_host_method_names[model->host.method]);
+    printf("  %zu server nodes, %" PRIu32 " node-plane pairs and %zu spheres; solver %s on ",
+           model->server_node_count, model->pair_start[model->node_count], model->sphere_count,
+           model->contact.solver);
+    if (model->contact.facets)
+        printf("a cone of %" PRIu32 " facets\n", model->contact.facets);
+    else
+        puts("the exact cone");
+}
+
+/* Whether some of the model's motion can come only from a host other than the bundled one. */
+static bool needs_other_host(const pcs_model *model) {
+    bool needs = false;
+    for (size_t i = 0; i < model->frame_count; i++)
+        needs |= model->frames[i].body == PCS_NONE;
+    for (size_t i = 0; i < model->node_count; i++) {
+        const pcs_node *node = model->nodes + i;
+        needs |= node->mbdyn || (node->mass == 0 && node->body == PCS_NONE && !node->fixed);
+    }
+    return needs;
+}
+
+/* As a whole if the model is complete, since that sees the host's side too. */
+static pcs_status try_engines(const pcs_model *model, pcs_error *error) {
+    pcs_engine *engine = NULL;
+    bool whole = !needs_other_host(model);
+    pcs_start start = {.contact_only = whole && model->host.coupling == PCS_MOTION_COUPLING};
+    PCS_TRY(pcs_engine_open(model, &start, &engine, error));
+    if (whole) {
+        pcs_engine_close(&engine);
+        PCS_TRY(pcs_engine_open_monolithic(model, &engine, error));
+    }
+    const pcs_snapshot *snapshot = pcs_engine_snapshot(engine);
+    for (size_t i = 0; snapshot && i < snapshot->warning_count; i++)
+        fprintf(stderr, "Warning: %s\n", snapshot->warnings[i]);
+    pcs_engine_close(&engine);
+    return PCS_OK;
+}
+
+int command_check(int argc, char **argv) {
+    model_choice choice = {0};
+    bool print = false;
+    arguments a = {.count = argc, .words = argv};
+    while (arguments_next(&a))
+        if (arguments_flag(&a, "--print"))
+            print = true;
+        else if (!arguments_model(&a, &choice))
+            arguments_refuse(&a);
+    int status = arguments_verdict(&a, help);
+    if (status != ARGUMENTS_GOOD)
+        return status;
+    if (!choice.path)
+        return exit_with_usage("check", "which MODEL?");
+
+    pcs_error error;
+    pcs_model *model = NULL;
+    status = EXIT_DONE;
+    if (model_choice_load(&choice, &model, &error) != PCS_OK ||
+        try_engines(model, &error) != PCS_OK)
+        status = exit_with_error(&error);
+    else if (print)
+        fputs(model->text, stdout);
+    else
+        print_contents(model);
+    if (status == EXIT_DONE && !print && needs_other_host(model))
+        puts("  it needs a host of your own, or MBDyn");
+    pcs_model_free(&model);
+    return status;
+}

@@ -1,0 +1,133 @@
+#include "run_checkpoint.h"
+
+#include "base/memory.h"
+#include "files/checkpoint.h"
+#include "files/disk.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PAYLOAD_VERSION = 1 };
+
+typedef struct run_identity {
+    bool monolithic;
+    uint64_t step;
+    double h; /* of that step */
+    const char *model;
+    size_t model_size;
+} run_identity;
+
+static void archive_identity(pcs_archive *archive, run_identity *identity) {
+    pcs_archive_expect(archive, PAYLOAD_VERSION);
+    identity->monolithic = pcs_archive_bounded(archive, identity->monolithic, 1);
+    pcs_archive_u64(archive, &identity->step);
+    pcs_archive_doubles(archive, &identity->h, 1);
+    identity->model_size = pcs_archive_count(archive, identity->model_size, 1);
+    if (!archive->reading) {
+        pcs_archive_bytes(archive, (char *)identity->model, identity->model_size);
+        return;
+    }
+    identity->model = (const char *)archive->source + archive->size;
+    archive->size += identity->model_size;
+}
+
+pcs_status run_checkpoint_write(const char *directory, const pcs_model *model, bool monolithic,
+                                pcs_simulation *simulation, pcs_recorder *recorder,
+                                pcs_error *error) {
+    char path[PATH_MAX];
+    PCS_TRY(pcs_disk_join(path, directory, PCS_CHECKPOINT_FILE, error));
+    const pcs_snapshot *now = pcs_simulation_snapshot(simulation);
+    pcs_archive archive = {0};
+    archive_identity(
+        &archive, &(run_identity){monolithic, now->step, now->h, model->text, strlen(model->text)});
+    pcs_status status = pcs_simulation_save(simulation, &archive, error);
+    if (status == PCS_OK)
+        status = pcs_recorder_save(recorder, &archive, error);
+    if (status == PCS_OK)
+        status =
+            pcs_checkpoint_write(path, PCS_CHECKPOINT_RUN, archive.written, archive.size, error);
+    free(archive.written);
+    return status;
+}
+
+/* The model without its layout, or the keys that a resumed run may change. */
+static pcs_status essence(const char *text, size_t size, pcs_text *out, pcs_error *error) {
+    static const char *const settings[] = {"time.end=1",
+                                           "time.end=null",
+                                           "output.report=true",
+                                           "output.report=null",
+                                           "output.checkpoint_every=0",
+                                           "output.checkpoint_every=null"};
+    pcs_model_options options = {.settings = settings,
+                                 .setting_count = sizeof settings / sizeof *settings};
+    pcs_model *model;
+    PCS_TRY(pcs_model_parse(text, size, &options, &model, error));
+    for (const char *line = model->text; *line; line += strspn(line, "\n")) {
+        size_t length = strcspn(line, "\n");
+        if (strncmp(line, "output: {}", length) != 0 && strncmp(line, "time: {}", length) != 0)
+            pcs_text_bytes(out, line, length);
+        line += length;
+    }
+    pcs_model_free(&model);
+    return out->failed ? pcs_out_of_memory(error) : PCS_OK;
+}
+
+static pcs_status check_same_model(const char *directory, const char *text, size_t size,
+                                   const pcs_model *model, pcs_error *error) {
+    if (size == strlen(model->text) && !memcmp(text, model->text, size))
+        return PCS_OK;
+    pcs_text before = {0}, now = {0};
+    pcs_status status = essence(text, size, &before, error);
+    if (status == PCS_OK)
+        status = essence(model->text, strlen(model->text), &now, error);
+    if (status == PCS_OK && strcmp(pcs_text_string(&before), pcs_text_string(&now)) != 0)
+        status = pcs_fail(error, PCS_BAD_INPUT,
+                          "the run in %s had another model or other settings (see its "
+                          "" PCS_MODEL_COPY_FILE "); only time.end, output.report and "
+                          "output.checkpoint_every may change",
+                          directory);
+    pcs_text_free(&before);
+    pcs_text_free(&now);
+    return status;
+}
+
+/* A run that stopped before its first checkpoint begins again. */
+static pcs_status check_unsaved_run(const char *directory, const pcs_model *model,
+                                    pcs_error *error) {
+    char path[PATH_MAX];
+    PCS_TRY(pcs_disk_join(path, directory, PCS_MODEL_COPY_FILE, error));
+    if (!pcs_disk_has(directory, PCS_MODEL_COPY_FILE))
+        return PCS_OK;
+    pcs_text copy = {0};
+    pcs_status status = pcs_disk_read(path, &copy, error);
+    if (status == PCS_OK)
+        status = check_same_model(directory, pcs_text_string(&copy), copy.size, model, error);
+    pcs_text_free(&copy);
+    return status;
+}
+
+pcs_status run_checkpoint_read(const char *directory, const pcs_model *model,
+                               run_checkpoint *checkpoint, pcs_error *error) {
+    if (!pcs_disk_has(directory, PCS_CHECKPOINT_FILE))
+        return check_unsaved_run(directory, model, error);
+    char path[PATH_MAX];
+    size_t size = 0;
+    PCS_TRY(pcs_disk_join(path, directory, PCS_CHECKPOINT_FILE, error));
+    PCS_TRY(pcs_checkpoint_read(path, PCS_CHECKPOINT_RUN, &checkpoint->payload, &size, error));
+    checkpoint->rest = pcs_archive_reader(checkpoint->payload, size);
+    run_identity identity = {0};
+    archive_identity(&checkpoint->rest, &identity);
+    if (checkpoint->rest.failed)
+        return pcs_fail(error, PCS_BAD_INPUT, "%.800s comes from a later release", path);
+    checkpoint->monolithic = identity.monolithic;
+    PCS_TRY(check_same_model(directory, identity.model, identity.model_size, model, error));
+    if (identity.step > pcs_model_step_count(model))
+        return pcs_fail(error, PCS_BAD_INPUT, "the run in %s is already past time.end", directory);
+    if (identity.step > 0 && identity.h != pcs_model_step_length(model, identity.step))
+        return pcs_fail(error, PCS_BAD_INPUT,
+                        "the run in %s cannot go on to this time.end, since one of the two ends "
+                        "lies between steps",
+                        directory);
+    return PCS_OK;
+}

@@ -1,0 +1,157 @@
+#include "report/results.h"
+
+#include "base/memory.h"
+#include "files/recorder.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { RESULTS_VERSION = 1 };
+
+/* JSON is YAML, so the model's parser reads it. */
+pcs_status pcs_summary_read(const char *directory, pcs_summary *summary, pcs_error *error) {
+    *summary = (pcs_summary){0};
+    char path[PATH_MAX];
+    PCS_TRY(pcs_disk_join(path, directory, PCS_SUMMARY_FILE, error));
+    if (!pcs_disk_has(directory, PCS_SUMMARY_FILE))
+        return pcs_fail(error, PCS_BAD_INPUT, "%s holds no results: it has no " PCS_SUMMARY_FILE,
+                        directory);
+    PCS_TRY(pcs_disk_read(path, &summary->json, error));
+    pcs_model_options options = {.source = path, .limits = {.nesting = 8, .items = 1000}};
+    pcs_document *document = &summary->document;
+    document->options = &options;
+    const char *text = pcs_text_string(&summary->json);
+    pcs_status status =
+        pcs_document_parse(document, text, strlen(text), -1, &document->root, error);
+    document->options = NULL;
+    if (status == PCS_OK && pcs_summary_number(summary, "format") != RESULTS_VERSION)
+        return pcs_fail(error, PCS_BAD_INPUT, "%.800s is not a summary in format %d", path,
+                        RESULTS_VERSION);
+    return status;
+}
+
+void pcs_summary_free(pcs_summary *summary) {
+    pcs_text_free(&summary->json);
+    pcs_document_free(&summary->document);
+}
+
+static uint32_t find(const pcs_summary *summary, const char *key, pcs_yaml_kind kind) {
+    const pcs_document *document = &summary->document;
+    uint32_t value = document->root ? pcs_document_find(document, document->root, key) : 0;
+    return value && document->values[value].kind == kind ? value : 0;
+}
+
+const char *pcs_summary_text(const pcs_summary *summary, const char *key) {
+    uint32_t value = find(summary, key, PCS_YAML_SCALAR);
+    return value ? pcs_document_text(&summary->document, value) : "";
+}
+
+double pcs_summary_number(const pcs_summary *summary, const char *key) {
+    const char *text = pcs_summary_text(summary, key);
+    return *text ? strtod(text, NULL) : NAN;
+}
+
+const char *pcs_summary_warning(const pcs_summary *summary, size_t index) {
+    const pcs_yaml *values = summary->document.values;
+    uint32_t list = find(summary, "warnings", PCS_YAML_LIST);
+    for (uint32_t at = list ? values[list].first : 0; at; at = values[at].next)
+        if (values[at].kind == PCS_YAML_SCALAR && index-- == 0)
+            return pcs_document_text(&summary->document, at);
+    return NULL;
+}
+
+/* Parts a line into at most `most` cells, in place, and returns how many it has. */
+static size_t split(char *line, char **cells, size_t most) {
+    size_t count = 0;
+    for (char *from = line, last = ','; last == ','; count++) {
+        char *to = from;
+        if (count < most)
+            cells[count] = from;
+        bool quoted = *from == '"';
+        for (from += quoted; quoted && *from && (*from != '"' || *++from == '"');)
+            *to++ = *from++;
+        while (*from && *from != ',' && *from != '\n' && *from != '\r')
+            *to++ = *from++;
+        last = *from++;
+        *to = '\0';
+    }
+    return count;
+}
+
+static bool read_line(pcs_csv *csv) {
+    if (!csv->file || csv->failure.status != PCS_OK)
+        return false;
+    ssize_t length = getline(&csv->row, &csv->row_capacity, csv->file);
+    csv->line++;
+    if (length < 0 && !feof(csv->file))
+        pcs_disk_fail("read", csv->path, &csv->failure);
+    return length > 0 && csv->row[length - 1] == '\n';
+}
+
+void pcs_csv_open(pcs_csv *csv, const char *directory, const char *name) {
+    *csv = (pcs_csv){0};
+    if (pcs_disk_join(csv->path, directory, name, &csv->failure) != PCS_OK)
+        return;
+    csv->file = fopen(csv->path, "re");
+    if (!csv->file && errno != ENOENT)
+        pcs_disk_fail("open", csv->path, &csv->failure);
+    if (!read_line(csv))
+        return;
+    csv->header = strdup(csv->row);
+    size_t count = split(csv->row, NULL, 0);
+    csv->names = calloc(2 * count, sizeof *csv->names);
+    if (!csv->header || !csv->names) {
+        (void)pcs_out_of_memory(&csv->failure);
+        return;
+    }
+    csv->cells = csv->names + count;
+    csv->column_count = split(csv->header, csv->names, count);
+}
+
+static bool split_row(pcs_csv *csv) {
+    size_t count = split(csv->row, csv->cells, csv->column_count);
+    if (count != csv->column_count)
+        pcs_error_set(&csv->failure, PCS_BAD_INPUT, "%.800s: line %zu has %zu cells, not %zu",
+                      csv->path, csv->line, count, csv->column_count);
+    return count == csv->column_count;
+}
+
+bool pcs_csv_next(pcs_csv *csv) {
+    return read_line(csv) && split_row(csv);
+}
+
+bool pcs_csv_last(pcs_csv *csv) {
+    off_t last = -1;
+    for (off_t at = csv->file ? ftello(csv->file) : -1; read_line(csv); at = ftello(csv->file))
+        last = at;
+    if (last < 0 || fseeko(csv->file, last, SEEK_SET) != 0)
+        return false;
+    csv->line -= 2;
+    return pcs_csv_next(csv);
+}
+
+double pcs_csv_number(pcs_csv *csv, size_t column) {
+    char *end;
+    double number = strtod(csv->cells[column], &end);
+    if ((*end || end == csv->cells[column]) && csv->failure.status == PCS_OK)
+        pcs_error_set(&csv->failure, PCS_BAD_INPUT, "%.800s: line %zu: cell %zu is not a number",
+                      csv->path, csv->line, column + 1);
+    return number;
+}
+
+const char *pcs_csv_name(const char *cell) {
+    return cell + (*cell == '\'');
+}
+
+pcs_status pcs_csv_close(pcs_csv *csv, pcs_error *error) {
+    if (csv->file)
+        fclose(csv->file);
+    free(csv->names);
+    free(csv->header);
+    free(csv->row);
+    if (error && csv->failure.status != PCS_OK)
+        *error = csv->failure;
+    return csv->failure.status;
+}
