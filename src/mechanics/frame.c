@@ -36,6 +36,33 @@ pcs_frame pcs_frame_between(const pcs_frame *from, const pcs_frame *to, double f
     return frame;
 }
 
+static void move_frame(pcs_frame *frame, vec3 travel, vec3 turn) {
+    pcs_frame before = *frame;
+    v3_accumulate(frame->position, travel);
+    pcs_rotation_advance(before.rotation, m3_transposed_times(before.rotation, turn),
+                         frame->rotation);
+}
+
+pcs_frame pcs_frame_coast(const pcs_frame *start, double t) {
+    pcs_frame frame = *start;
+    move_frame(&frame, v3_scale(t, v3_load(start->velocity)),
+               v3_scale(t, v3_load(start->angular_velocity)));
+    return frame;
+}
+
+pcs_frame pcs_plane_carrier(const pcs_plane *plane, double t, const pcs_frame *frames) {
+    if (plane->motion)
+        return pcs_prescribed_frame(plane->motion, t);
+    return plane->frame != PCS_NONE ? frames[plane->frame] : pcs_ground;
+}
+
+void pcs_frame_nudge(pcs_frame *frame, size_t which, double change, double time) {
+    vec3 linear = v3_scale(change, v3_axis(which)), angular = v3_scale(change, v3_axis(which - 3));
+    v3_accumulate(frame->velocity, linear);
+    v3_accumulate(frame->angular_velocity, angular);
+    move_frame(frame, v3_scale(time, linear), v3_scale(time, angular));
+}
+
 void pcs_plane_pose(const pcs_plane *plane, const pcs_frame *carrier, double pose[6]) {
     v3_store(pose, pcs_frame_point(carrier, v3_load(plane->point)));
     v3_store(pose + 3, m3_times(carrier->rotation, v3_load(plane->axes[0])));

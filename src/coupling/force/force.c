@@ -1,0 +1,221 @@
+#include "coupling/force/force.h"
+
+#include "mechanics/frame.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A node that starts deeper than this in a plane or a sphere gets a warning [m]. */
+static const double notable_depth = 1e-9;
+
+static void take_inputs(const pcs_force_coupling *coupling, const double *force,
+                        const pcs_frame *frames, pcs_force_state *state) {
+    const pcs_model *model = coupling->model;
+    state->forced = force != NULL;
+    if (force)
+        memcpy(state->force, force, 3 * coupling->ports * sizeof *force);
+    for (size_t i = 0; i < model->frame_count; i++)
+        state->frames[i] = frames ? frames[i] : pcs_frame_coast(&model->frames[i].start, state->t);
+}
+
+static pcs_status differentiate(pcs_force_coupling *coupling, const pcs_force_trial *trial,
+                                const pcs_request *request, pcs_reply *reply, pcs_error *error) {
+    pcs_triplet_list *jacobian = &coupling->jacobian;
+    jacobian->count = 0;
+    jacobian->failed = false;
+    if (request->jacobian)
+        pcs_free_nodes_jacobian(coupling);
+    if (coupling->mechanism)
+        PCS_TRY(pcs_probes_run(coupling, trial, request, error));
+    if (jacobian->failed)
+        return pcs_out_of_memory(error);
+    reply->tangent = request->tangent ? coupling->tangent : NULL;
+    reply->jacobian =
+        (pcs_triplets){jacobian->count, jacobian->row, jacobian->column, jacobian->value};
+    return PCS_OK;
+}
+
+static pcs_status run_trial(pcs_coupling *base, const pcs_trial_slots *slots,
+                            const pcs_request *request, pcs_reply *reply, pcs_error *error) {
+    pcs_force_coupling *coupling = (pcs_force_coupling *)base;
+    const pcs_force_state *from = &coupling->states[slots->from];
+    pcs_force_state *to = &coupling->states[slots->to];
+    pcs_force_trial trial = {from, to, request->h, request->force, request->impulse};
+    bool derivatives = request->tangent || request->jacobian;
+    to->t = slots->end;
+    to->energy = from->energy;
+    to->energy.kinetic = to->energy.potential = 0;
+    to->totals = from->totals;
+    to->initial_energy = from->initial_energy;
+    coupling->impacts.count = 0;
+    take_inputs(coupling, request->force, request->frames, to);
+
+    if (coupling->mechanism)
+        PCS_TRY(pcs_mechanism_advance(coupling, &trial, false, error));
+    PCS_TRY(pcs_free_nodes_advance(coupling, &trial, derivatives, error));
+    if (derivatives)
+        PCS_TRY(differentiate(coupling, &trial, request, reply, error));
+
+    bool touched = false;
+    for (size_t i = 0; i <= coupling->chunks; i++)
+        touched |= to->contacts[i].count > 0;
+    to->totals.contact_steps += touched;
+    to->totals.impacts += coupling->impacts.count;
+    pcs_energy_balance(&to->energy, to->initial_energy);
+
+    reply->position = to->position;
+    reply->velocity = to->velocity;
+    reply->impulse = to->impulse;
+    reply->reaction = to->reaction;
+    reply->impact_count = coupling->impacts.count;
+    reply->impacts = coupling->impacts.items;
+    reply->fallbacks = (uint32_t)(to->totals.solver_fallbacks - from->totals.solver_fallbacks);
+    return PCS_OK;
+}
+
+static void close_coupling(pcs_coupling *base) {
+    pcs_force_coupling *coupling = (pcs_force_coupling *)base;
+    for (size_t slot = 0; slot <= PCS_STATE_SLOTS; slot++) {
+        pcs_force_state *state = &coupling->states[slot];
+        for (size_t i = 0; state->contacts && i <= coupling->chunks; i++)
+            free(state->contacts[i].items);
+        free(state->all_contacts.items);
+        pcs_state_free(&state->mechanism);
+    }
+    pcs_free_nodes_close(coupling->free_nodes);
+    pcs_mechanism_close(coupling->mechanism);
+    free(coupling->impacts.items);
+    pcs_triplets_free(&coupling->jacobian);
+    pcs_pool_free(&coupling->pool);
+    free(coupling);
+}
+
+static const pcs_coupling_methods methods = {run_trial, pcs_force_snapshot, pcs_force_archive,
+                                             close_coupling};
+
+static bool take_state(pcs_force_coupling *coupling, pcs_force_state *state) {
+    const pcs_model *model = coupling->model;
+    pcs_pool *pool = &coupling->pool;
+    size_t size = 3 * coupling->ports;
+    *state = (pcs_force_state){.position = PCS_TAKE(pool, double, size),
+                               .velocity = PCS_TAKE(pool, double, size),
+                               .impulse = PCS_TAKE(pool, double, size),
+                               .force = PCS_TAKE(pool, double, size),
+                               .frames = PCS_TAKE(pool, pcs_frame, model->frame_count),
+                               .reaction = PCS_TAKE(pool, double, 6 * model->frame_count),
+                               .contacts = PCS_TAKE(pool, pcs_contact_list, coupling->chunks + 1),
+                               .bodies = PCS_TAKE(pool, pcs_frame, model->body_count),
+                               .planes = PCS_TAKE(pool, double, 6 * model->plane_count),
+                               .joints = PCS_TAKE(pool, double, 2 * model->joint_count)};
+    pcs_mechanism *mechanism = coupling->mechanism;
+    if (mechanism)
+        pcs_state_init(&state->mechanism, &mechanism->multibody->dynamics, &mechanism->scheme,
+                       pool);
+    return !pool->failed;
+}
+
+static void note_overlap(pcs_force_coupling *coupling, uint32_t node, const char *kind,
+                         const char *other, double depth) {
+    if (depth > notable_depth)
+        pcs_note(&coupling->notes, "node \"%s\" starts %.3g m inside %s \"%s\"",
+                 coupling->model->nodes[node].name, depth, kind, other);
+}
+
+static bool note_overlaps(pcs_force_coupling *coupling) {
+    const pcs_model *model = coupling->model;
+    pcs_snapshot start = {0};
+    if (!pcs_force_snapshot(&coupling->base, 0, &start))
+        return false;
+    for (size_t port = 0; port < coupling->ports; port++) {
+        uint32_t node = pcs_node_of_port(coupling, port);
+        for (uint32_t k = model->pair_start[node]; k < model->pair_start[node + 1]; k++) {
+            const double *pose = start.planes + 6 * (size_t)model->pair_plane[k];
+            vec3 offset = v3_sub(v3_load(start.position + 3 * port), v3_load(pose));
+            note_overlap(coupling, node, "plane", model->planes[model->pair_plane[k]].name,
+                         model->nodes[node].radius - v3_dot(v3_load(pose + 3), offset));
+        }
+    }
+    if (model->sphere_count == 0)
+        return true;
+    pcs_dynamics *dynamics = &coupling->mechanism->multibody->dynamics;
+    pcs_instant at = pcs_mechanism_instant(coupling, &coupling->states[0]);
+    pcs_pair_list pairs = {0};
+    bool found = dynamics->methods->find(dynamics, &at, 0, &pairs);
+    for (size_t i = 0; i < pairs.count; i++) {
+        pcs_touch touch;
+        dynamics->methods->touch(dynamics, &at, pairs.items[i], &touch);
+        if (touch.pair.other >= model->plane_count)
+            note_overlap(coupling, touch.pair.node, "node",
+                         model->nodes[touch.pair.other - model->plane_count].name, -touch.gap);
+    }
+    free(pairs.items);
+    return found;
+}
+
+static pcs_status set_start(pcs_force_coupling *coupling, const pcs_start *start,
+                            pcs_error *error) {
+    pcs_force_state *state = &coupling->states[0];
+    for (size_t port = 0; port < coupling->ports; port++) {
+        const pcs_node *node = &coupling->model->nodes[pcs_node_of_port(coupling, port)];
+        size_t at = 3 * port;
+        v3_store(state->position + at,
+                 v3_load(start->position ? start->position + at : node->position));
+        v3_store(state->velocity + at,
+                 v3_load(start->velocity ? start->velocity + at : node->velocity));
+    }
+    take_inputs(coupling, start->force, start->frames, state);
+    if (coupling->mechanism)
+        PCS_TRY(pcs_mechanism_start(coupling, state, error));
+    pcs_free_nodes_energy(coupling, state);
+    state->initial_energy = state->energy.kinetic + state->energy.potential;
+    return note_overlaps(coupling) ? PCS_OK : pcs_out_of_memory(error);
+}
+
+static bool has_host_side(const pcs_model *model) {
+    for (size_t i = 0; i < model->body_count; i++)
+        if (model->bodies[i].side == PCS_HOST)
+            return true;
+    return model->server_node_count < model->node_count;
+}
+
+static pcs_status build(pcs_force_coupling *coupling, pcs_error *error) {
+    pcs_pool *pool = &coupling->pool;
+    bool *is_free = PCS_TAKE(pool, bool, coupling->model->node_count);
+    coupling->tangent = PCS_TAKE(pool, double, 9 * coupling->ports);
+    coupling->position_tangent = PCS_TAKE(pool, double, 9 * coupling->ports);
+    if (pool->failed)
+        return pcs_out_of_memory(error);
+    PCS_TRY(pcs_free_nodes_open(coupling, is_free, error));
+    PCS_TRY(pcs_mechanism_open(coupling, is_free, error));
+    for (size_t slot = 0; slot < PCS_STATE_SLOTS; slot++)
+        if (!take_state(coupling, &coupling->states[slot]) ||
+            !pcs_free_nodes_reserve(coupling->free_nodes, &coupling->states[slot]))
+            return pcs_out_of_memory(error);
+    if ((coupling->mechanism && !take_state(coupling, &coupling->states[PCS_STATE_SLOTS])) ||
+        !PCS_RESERVE(coupling->impacts.items, coupling->impacts.capacity, coupling->ports))
+        return pcs_out_of_memory(error);
+    return PCS_OK;
+}
+
+pcs_status pcs_force_coupling_open(const pcs_model *model, const pcs_start *start, bool monolithic,
+                                   pcs_solver *solver, pcs_coupling **coupling, pcs_error *error) {
+    pcs_force_coupling *own = calloc(1, sizeof *own);
+    if (!own)
+        return pcs_out_of_memory(error);
+    *own = (pcs_force_coupling){.base = {&methods},
+                                .model = model,
+                                .monolithic = monolithic,
+                                .solver = solver,
+                                .notes = {.pool = &own->pool},
+                                .ports = monolithic ? model->node_count : model->server_node_count,
+                                .has_host = !monolithic && has_host_side(model)};
+    pcs_status status = build(own, error);
+    if (status == PCS_OK)
+        status = set_start(own, start, error);
+    if (status != PCS_OK) {
+        close_coupling(&own->base);
+        return status;
+    }
+    *coupling = &own->base;
+    return PCS_OK;
+}

@@ -1,0 +1,134 @@
+/* Force coupling: the server owns its nodes, takes the host's force and returns their motion.
+ *
+ * Free nodes, which meet only fixed planes under Moreau-Jean, are stepped one by one in closed
+ * form. All else is the mechanism, which the general integrator steps. A port is a node's place in
+ * the exchanged vectors. */
+#ifndef PCS_COUPLING_FORCE_H
+#define PCS_COUPLING_FORCE_H
+
+#include "coupling/coupling.h"
+#include "integrators/integrator.h"
+#include "integrators/triplets.h"
+#include "mechanics/multibody.h"
+
+typedef struct pcs_contact_list {
+    pcs_contact *items;
+    size_t count, capacity;
+} pcs_contact_list;
+
+typedef struct pcs_impact_list {
+    pcs_impact *items;
+    size_t count, capacity;
+} pcs_impact_list;
+
+typedef struct pcs_force_state {
+    double t;
+    double *position, *velocity, *impulse;
+    double *force; /* of the host; valid if `forced` */
+    bool forced;
+    pcs_frame *frames;
+    double *reaction;
+    pcs_contact_list *contacts; /* of each chunk of free nodes, then of the mechanism */
+    pcs_state mechanism;
+    pcs_energy energy;
+    pcs_totals totals;
+    double initial_energy;
+
+    /* For the snapshot. */
+    pcs_frame *bodies;
+    double *planes, *joints;
+    pcs_contact_list all_contacts;
+} pcs_force_state;
+
+/* One exchange, as both parts see it. */
+typedef struct pcs_force_trial {
+    const pcs_force_state *from;
+    pcs_force_state *to; /* its time and frames are set */
+    double h;
+    const double *force, *impulse; /* or NULL */
+} pcs_force_trial;
+
+typedef struct pcs_free_nodes pcs_free_nodes;
+typedef struct pcs_mechanism pcs_mechanism;
+
+typedef struct pcs_force_coupling {
+    pcs_coupling base;
+    const pcs_model *model;
+    bool monolithic;
+    pcs_solver *solver;
+    pcs_pool pool;
+    pcs_notes notes;
+    size_t ports, chunks;
+    bool has_host; /* the model has a host side, so only linked nodes are in the jacobian */
+    pcs_free_nodes *free_nodes;
+    pcs_mechanism *mechanism;                    /* or NULL */
+    pcs_force_state states[PCS_STATE_SLOTS + 1]; /* the last is for probing */
+    pcs_impact_list impacts;
+    double *tangent, *position_tangent; /* nine numbers for each port */
+    pcs_triplet_list jacobian;
+} pcs_force_coupling;
+
+static inline uint32_t pcs_node_of_port(const pcs_force_coupling *coupling, size_t port) {
+    return coupling->monolithic ? (uint32_t)port : coupling->model->server_nodes[port];
+}
+
+static inline bool pcs_port_in_jacobian(const pcs_force_coupling *coupling, size_t port) {
+    return !coupling->has_host ||
+           coupling->model->nodes[pcs_node_of_port(coupling, port)].linked_to_host;
+}
+
+static inline bool pcs_impacts_add(pcs_impact_list *list, pcs_impact impact) {
+    if (!PCS_RESERVE(list->items, list->capacity, list->count + 1))
+        return false;
+    list->items[list->count++] = impact;
+    return true;
+}
+
+/* free_nodes.c */
+
+/* Marks the free nodes in `is_free`, and sets coupling->chunks. */
+pcs_status pcs_free_nodes_open(pcs_force_coupling *coupling, bool *is_free, pcs_error *error);
+void pcs_free_nodes_close(pcs_free_nodes *nodes);
+bool pcs_free_nodes_reserve(const pcs_free_nodes *nodes, pcs_force_state *state);
+void pcs_free_nodes_energy(const pcs_force_coupling *coupling, pcs_force_state *state);
+/* Adds to the trial's energy and totals, and to the coupling's impacts. */
+pcs_status pcs_free_nodes_advance(pcs_force_coupling *coupling, const pcs_force_trial *trial,
+                                  bool tangent, pcs_error *error);
+/* Adds their entries, from the tangents of the last advance. */
+void pcs_free_nodes_jacobian(pcs_force_coupling *coupling);
+
+/* mechanism.c */
+
+struct pcs_mechanism {
+    pcs_multibody *multibody;
+    pcs_scheme scheme;
+    pcs_step *step; /* NULL if nothing moves */
+    pcs_state between[2];
+    pcs_frame *frames, *carriers[2];
+    double *forces[2], *kick;
+    struct pcs_probes *probes;
+};
+
+pcs_status pcs_mechanism_open(pcs_force_coupling *coupling, const bool *is_free, pcs_error *error);
+void pcs_mechanism_close(pcs_mechanism *mechanism);
+/* Takes the nodes' motion from the state, makes it consistent and writes it back. */
+pcs_status pcs_mechanism_start(pcs_force_coupling *coupling, pcs_force_state *state,
+                               pcs_error *error);
+pcs_instant pcs_mechanism_instant(pcs_force_coupling *coupling, const pcs_force_state *state);
+/* A probe gives only the motion and the reactions. */
+pcs_status pcs_mechanism_advance(pcs_force_coupling *coupling, const pcs_force_trial *trial,
+                                 bool probe, pcs_error *error);
+
+/* probes.c */
+
+bool pcs_probes_open(pcs_force_coupling *coupling);
+/* The mechanism's part of the tangent and the jacobian, after a trial. */
+pcs_status pcs_probes_run(pcs_force_coupling *coupling, const pcs_force_trial *trial,
+                          const pcs_request *request, pcs_error *error);
+
+/* record.c */
+
+bool pcs_force_snapshot(pcs_coupling *base, size_t slot, pcs_snapshot *snapshot);
+void pcs_force_archive(pcs_coupling *base, size_t slot, pcs_archive *archive);
+
+#endif

@@ -1,0 +1,108 @@
+#include "coupling/force/free_node.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+void pcs_corner_work_free(pcs_corner_work *work) {
+    free(work->indices);
+    free(work->numbers);
+    free(work->states);
+}
+
+/* For a unit mass, the block of two planes holds the products of their axes. */
+static void fill_mobility(const pcs_near_plane *near, size_t count, uint32_t *row_start,
+                          uint32_t *column, double *blocks) {
+    for (size_t i = 0; i < count; i++) {
+        row_start[i] = i * count;
+        for (size_t j = 0; j < count; j++) {
+            column[i * count + j] = j;
+            for (size_t axis = 0; axis < 3; axis++)
+                v3_store(blocks + 9 * (i * count + j) + 3 * axis,
+                         i == j ? v3_axis(axis)
+                                : m3_times(&near[j].plane->axes[0][0],
+                                           v3_load(near[i].plane->axes[axis])));
+        }
+    }
+    row_start[count] = count * count;
+}
+
+pcs_status pcs_touch_planes(pcs_corner_work *work, pcs_near_plane *near, size_t count, vec3 before,
+                            vec3 free, vec3 *after, pcs_solver_tally *tally, pcs_error *error) {
+    if (!PCS_RESERVE(work->indices, work->index_capacity, count * count + count + 1) ||
+        !PCS_RESERVE(work->numbers, work->number_capacity, 9 * count * count + 10 * count) ||
+        !PCS_RESERVE(work->states, work->state_capacity, count))
+        return pcs_out_of_memory(error);
+    double *law = work->numbers, *impulse = law + 3 * count, *velocity = impulse + 3 * count;
+    double *friction = velocity + 3 * count, *blocks = friction + count;
+    uint32_t *row_start = work->indices, *column = row_start + count + 1;
+    fill_mobility(near, count, row_start, column, blocks);
+    for (size_t i = 0; i < count; i++) {
+        v3_store(law + 3 * i, pcs_free_law_velocity(&near[i], before, free));
+        v3_store(impulse + 3 * i, m3_times(&near[i].plane->axes[0][0], near[i].guess));
+        friction[i] = near[i].plane->surface.friction;
+    }
+    pcs_contact_problem problem = {count, row_start, column, blocks, law, friction};
+    PCS_TRY(
+        pcs_solver_solve(work->solver, &problem, impulse, velocity, work->states, tally, error));
+    *after = free;
+    for (size_t i = 0; i < count; i++) {
+        v3_store(near[i].impulse, v3_load(impulse + 3 * i));
+        near[i].state = near[i].impulse[0] > 0 ? work->states[i] : PCS_OPEN;
+        near[i].guess = pcs_plane_to_world(near[i].plane, near[i].impulse);
+        *after = v3_add(*after, near[i].guess);
+    }
+    return PCS_OK;
+}
+
+/* While it slips, the velocity along the outward normal o follows the free one, less the growth of
+ * friction with the load; that along the section's edge s follows in the share `freedom`. */
+static void sliding_derivative(const pcs_cone *cone, pcs_near_plane near, vec3 law,
+                               vec3 columns[3]) {
+    const pcs_plane *plane = near.plane;
+    double outward[2] = {1, 0};
+    pcs_cone_part part = pcs_touch_one_plane(cone, &near, law, outward);
+    vec3 o = pcs_plane_to_world(plane, (double[3]){0, outward[0], outward[1]});
+    vec3 n = v3_load(plane->axes[0]), s = v3_cross(n, o);
+    vec3 growth = v3_scale(plane->surface.friction, o);
+    double freedom = 0;
+    if (part == PCS_CONE_CORNER && near.impulse[0] > 0) {
+        freedom = 1;
+        growth =
+            v3_step(v3_scale(1 / near.impulse[0], pcs_plane_to_world(plane, near.impulse)), -1, n);
+    } else if (part == PCS_CONE_SIDE && cone->facets == 0) {
+        freedom = 1 - plane->surface.friction * near.impulse[0] / hypot(law.y, law.z);
+    }
+    for (size_t i = 0; i < 3; i++) {
+        vec3 axis = v3_axis(i);
+        columns[i] = v3_step(v3_step(v3_scale(v3_dot(o, axis), o), freedom * v3_dot(s, axis), s),
+                             -v3_dot(n, axis), growth);
+    }
+}
+
+pcs_status pcs_touch_derivative(pcs_corner_work *work, pcs_near_plane *near, size_t count,
+                                vec3 before, vec3 free, vec3 after, vec3 columns[3],
+                                pcs_error *error) {
+    size_t loaded = 0, last = 0;
+    bool stuck = false;
+    for (size_t i = 0; i < count; i++) {
+        loaded += near[i].state != PCS_OPEN;
+        last = near[i].state != PCS_OPEN ? i : last;
+        stuck |= near[i].state == PCS_STICK;
+    }
+    if (loaded == 0 || stuck) {
+        for (size_t i = 0; i < 3; i++)
+            columns[i] = stuck ? (vec3){0} : v3_axis(i);
+    } else if (loaded == 1) {
+        sliding_derivative(pcs_solver_cone(work->solver), near[last],
+                           pcs_free_law_velocity(&near[last], before, free), columns);
+    } else {
+        double nudge = 1e-5 * (v3_norm(free) + v3_norm(before));
+        for (size_t i = 0; i < 3; i++) {
+            PCS_TRY(pcs_touch_planes(work, near, count, before, v3_step(free, nudge, v3_axis(i)),
+                                     &columns[i], &(pcs_solver_tally){0}, error));
+            columns[i] = v3_scale(1 / nudge, v3_sub(columns[i], after));
+        }
+    }
+    return PCS_OK;
+}

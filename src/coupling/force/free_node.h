@@ -1,0 +1,68 @@
+/* One Moreau-Jean step of a point mass among fixed planes. Impulses here are per unit mass. */
+#ifndef PCS_COUPLING_FREE_NODE_H
+#define PCS_COUPLING_FREE_NODE_H
+
+#include "contact/solver.h"
+#include "mechanics/dynamics.h"
+
+/* A plane that the node is forecast to touch. */
+typedef struct pcs_near_plane {
+    const pcs_plane *plane;
+    uint32_t index;
+    double gap, opening; /* at the start of the step */
+    bool was_loaded;
+    vec3 guess;
+    double impulse[3]; /* along the plane's axes */
+    pcs_contact_state state;
+} pcs_near_plane;
+
+/* What one thread needs to solve for several planes at once, or with a solver chosen by name. */
+typedef struct pcs_corner_work {
+    pcs_solver *solver;
+    uint32_t *indices;
+    double *numbers;
+    pcs_contact_state *states;
+    size_t index_capacity, number_capacity, state_capacity;
+} pcs_corner_work;
+
+void pcs_corner_work_free(pcs_corner_work *work);
+
+static inline vec3 pcs_plane_to_world(const pcs_plane *plane, const double local[3]) {
+    return m3_transposed_times(&plane->axes[0][0], v3_load(local));
+}
+
+/* u + e u0 along the plane's axes, if there were no impulse. */
+static inline vec3 pcs_free_law_velocity(const pcs_near_plane *near, vec3 before, vec3 free) {
+    const pcs_plane *plane = near->plane;
+    vec3 sliding = v3_step(free, plane->surface.tangential_restitution, before);
+    return (vec3){
+        v3_dot(v3_load(plane->axes[0]), free) + plane->surface.restitution * near->opening,
+        v3_dot(v3_load(plane->axes[1]), sliding), v3_dot(v3_load(plane->axes[2]), sliding)};
+}
+
+/* With one plane the mobility is isotropic, so friction is the projection of what would stop the
+ * node onto the cone's section. */
+static inline pcs_cone_part pcs_touch_one_plane(const pcs_cone *cone, pcs_near_plane *near,
+                                                vec3 law, double outward[2]) {
+    double normal = pcs_max(-law.x, 0), friction[2] = {-law.y, -law.z};
+    double radius = near->plane->surface.friction * normal;
+    pcs_cone_part part = PCS_CONE_CORNER;
+    if (radius > 0)
+        part = pcs_cone_project(cone, radius, friction, outward);
+    else
+        friction[0] = friction[1] = 0;
+    v3_store(near->impulse, (vec3){normal, friction[0], friction[1]});
+    near->state = normal == 0 ? PCS_OPEN : part == PCS_CONE_INSIDE ? PCS_STICK : PCS_SLIP;
+    return part;
+}
+
+/* Sets the planes' impulses and states through the solver, and gives the new velocity. */
+pcs_status pcs_touch_planes(pcs_corner_work *work, pcs_near_plane *near, size_t count, vec3 before,
+                            vec3 free, vec3 *after, pcs_solver_tally *tally, pcs_error *error);
+
+/* The columns of d after / d free, once the planes have their impulses. */
+pcs_status pcs_touch_derivative(pcs_corner_work *work, pcs_near_plane *near, size_t count,
+                                vec3 before, vec3 free, vec3 after, vec3 columns[3],
+                                pcs_error *error);
+
+#endif

@@ -1,0 +1,202 @@
+/* Picks out the free nodes, and shares their chunks among threads. */
+#include "coupling/force/free_chunk.h"
+
+#include <stdlib.h>
+
+enum { CHUNK_SIZE = 1024 };
+
+struct pcs_free_nodes {
+    pcs_free_node *nodes;
+    size_t count;
+    pcs_free_chunk *chunks;
+    size_t chunk_count;
+    pcs_free_worker *workers; /* the first uses the engine's solver, the others their own */
+    size_t worker_count;
+};
+
+static bool meets_only_fixed_planes(const pcs_model *model, size_t node) {
+    for (uint32_t k = model->pair_start[node]; k < model->pair_start[node + 1]; k++) {
+        const pcs_plane *plane = &model->planes[model->pair_plane[k]];
+        if (plane->body != PCS_NONE || plane->frame != PCS_NONE || plane->motion ||
+            plane->penalty.law != PCS_RIGID)
+            return false;
+    }
+    return true;
+}
+
+static void tie(const pcs_force_coupling *coupling, pcs_side side, const pcs_anchor *ends,
+                size_t count, bool *is_free) {
+    for (size_t i = 0; i < count; i++)
+        if (ends[i].node != PCS_NONE && (side == PCS_SERVER || coupling->monolithic))
+            is_free[ends[i].node] = false;
+}
+
+static void mark_free(const pcs_force_coupling *coupling, bool *is_free) {
+    const pcs_model *model = coupling->model;
+    for (size_t port = 0; port < coupling->ports; port++) {
+        uint32_t index = pcs_node_of_port(coupling, port);
+        const pcs_node *node = &model->nodes[index];
+        is_free[index] = model->integrator.method == PCS_MOREAU_JEAN && node->mass > 0 &&
+                         !node->fixed && meets_only_fixed_planes(model, index);
+    }
+    for (size_t i = 0; i < model->spring_count; i++)
+        tie(coupling, model->springs[i].side, model->springs[i].ends, 2, is_free);
+    for (size_t i = 0; i < model->rod_count; i++)
+        tie(coupling, model->rods[i].side, model->rods[i].ends, 2, is_free);
+    for (size_t i = 0; i < model->joint_count; i++)
+        tie(coupling, model->joints[i].side, model->joints[i].ends, 2, is_free);
+    for (size_t i = 0; i < model->load_count; i++)
+        tie(coupling, model->loads[i].side, &model->loads[i].at, 1, is_free);
+    for (size_t i = 0; i < model->track_count; i++)
+        is_free[model->tracks[i].node] = false;
+    for (size_t i = 0; i < model->sphere_count; i++)
+        is_free[model->spheres[i]] = false;
+}
+
+static pcs_status add_workers(pcs_force_coupling *coupling, pcs_error *error) {
+    const pcs_model *model = coupling->model;
+    pcs_free_nodes *set = coupling->free_nodes;
+    size_t count = model->integrator.threads;
+    if (count > set->chunk_count)
+        count = set->chunk_count;
+    set->workers = PCS_TAKE(&coupling->pool, pcs_free_worker, count);
+    if (!set->workers)
+        return pcs_out_of_memory(error);
+    pcs_solver_options options = {"auto", model->contact.facets, model->contact.tolerance,
+                                  model->contact.refuse};
+    for (size_t i = 0; i < count; i++) {
+        pcs_free_worker *worker = &set->workers[set->worker_count++];
+        /* With one to spare, so that two threads' arrays do not share a cache line. */
+        worker->near = PCS_TAKE(&coupling->pool, pcs_near_plane, model->plane_count + 1);
+        if (i == 0)
+            worker->corner.solver = coupling->solver;
+        else
+            PCS_TRY(pcs_solver_create(&options, &worker->corner.solver, error));
+    }
+    return coupling->pool.failed ? pcs_out_of_memory(error) : PCS_OK;
+}
+
+pcs_status pcs_free_nodes_open(pcs_force_coupling *coupling, bool *is_free, pcs_error *error) {
+    const pcs_model *model = coupling->model;
+    mark_free(coupling, is_free);
+    pcs_free_nodes *set = PCS_TAKE(&coupling->pool, pcs_free_nodes, 1);
+    pcs_free_node *nodes = PCS_TAKE(&coupling->pool, pcs_free_node, coupling->ports);
+    pcs_free_chunk *chunks =
+        PCS_TAKE(&coupling->pool, pcs_free_chunk, coupling->ports / CHUNK_SIZE + 1);
+    if (coupling->pool.failed)
+        return pcs_out_of_memory(error);
+    *set = (pcs_free_nodes){.nodes = nodes, .chunks = chunks};
+    coupling->free_nodes = set;
+
+    for (uint32_t port = 0; port < coupling->ports; port++) {
+        uint32_t node = pcs_node_of_port(coupling, port), first = model->pair_start[node];
+        if (!is_free[node])
+            continue;
+        if (set->count % CHUNK_SIZE == 0) {
+            chunks[set->chunk_count] =
+                (pcs_free_chunk){.nodes = nodes + set->count, .index = set->chunk_count};
+            set->chunk_count++;
+        }
+        chunks[set->chunk_count - 1].count++;
+        nodes[set->count++] = (pcs_free_node){node,
+                                              port,
+                                              first,
+                                              model->pair_start[node + 1] - first,
+                                              model->nodes[node].mass,
+                                              model->nodes[node].radius};
+    }
+    coupling->chunks = set->chunk_count;
+    return add_workers(coupling, error);
+}
+
+void pcs_free_nodes_close(pcs_free_nodes *nodes) {
+    for (size_t i = 0; nodes && i < nodes->chunk_count; i++)
+        free(nodes->chunks[i].impacts.items);
+    for (size_t i = 0; nodes && i < nodes->worker_count; i++) {
+        pcs_corner_work_free(&nodes->workers[i].corner);
+        if (i > 0)
+            pcs_solver_free(&nodes->workers[i].corner.solver);
+    }
+}
+
+bool pcs_free_nodes_reserve(const pcs_free_nodes *nodes, pcs_force_state *state) {
+    for (size_t i = 0; i < nodes->chunk_count; i++) {
+        pcs_free_chunk *chunk = &nodes->chunks[i];
+        if (!PCS_RESERVE(state->contacts[i].items, state->contacts[i].capacity, chunk->count) ||
+            !PCS_RESERVE(chunk->impacts.items, chunk->impacts.capacity, chunk->count))
+            return false;
+    }
+    return true;
+}
+
+void pcs_free_nodes_energy(const pcs_force_coupling *coupling, pcs_force_state *state) {
+    const pcs_free_nodes *set = coupling->free_nodes;
+    for (size_t i = 0; i < set->count; i++) {
+        const pcs_free_node *node = &set->nodes[i];
+        vec3 velocity = v3_load(state->velocity + 3 * (size_t)node->port);
+        state->energy.kinetic += 0.5 * node->mass * v3_dot(velocity, velocity);
+        state->energy.potential -= node->mass * v3_dot(v3_load(coupling->model->gravity),
+                                                       v3_load(state->position + 3 * node->port));
+    }
+}
+
+static void advance_in_parallel(pcs_force_coupling *coupling, const pcs_force_trial *trial,
+                                bool tangent) {
+    pcs_free_nodes *set = coupling->free_nodes;
+    size_t workers = set->worker_count, chunks = set->chunk_count;
+#ifdef _OPENMP
+#pragma omp parallel for num_threads((int)workers) schedule(static, 1)
+#endif
+    for (size_t w = 0; w < workers; w++)
+        for (size_t i = w * chunks / workers; i < (w + 1) * chunks / workers; i++)
+            set->chunks[i].status = pcs_free_chunk_advance(coupling, trial, tangent,
+                                                           &set->workers[w], &set->chunks[i], NULL);
+}
+
+static bool collect(pcs_force_coupling *coupling, const pcs_free_chunk *chunk,
+                    pcs_force_state *state) {
+    const pcs_chunk_sums *sums = &chunk->sums;
+    state->energy.kinetic += sums->kinetic;
+    state->energy.potential += sums->potential;
+    state->energy.impact_loss += sums->impact_loss;
+    state->energy.friction_loss += sums->friction_loss;
+    state->energy.interface_work += sums->interface_work;
+    state->totals.max_penetration = pcs_max(state->totals.max_penetration, sums->penetration);
+    pcs_totals_add_tally(&state->totals, &sums->tally);
+    for (size_t i = 0; i < chunk->impacts.count; i++)
+        if (!pcs_impacts_add(&coupling->impacts, chunk->impacts.items[i]))
+            return false;
+    return true;
+}
+
+pcs_status pcs_free_nodes_advance(pcs_force_coupling *coupling, const pcs_force_trial *trial,
+                                  bool tangent, pcs_error *error) {
+    pcs_free_nodes *set = coupling->free_nodes;
+    bool parallel = set->worker_count > 1 && pcs_solver_is_auto(coupling->solver);
+    if (parallel)
+        advance_in_parallel(coupling, trial, tangent);
+    for (size_t i = 0; i < set->chunk_count; i++) {
+        /* A chunk that failed on a thread fails again here, with its message. */
+        if (!parallel || set->chunks[i].status != PCS_OK)
+            PCS_TRY(pcs_free_chunk_advance(coupling, trial, tangent, &set->workers[0],
+                                           &set->chunks[i], error));
+        if (!collect(coupling, &set->chunks[i], trial->to))
+            return pcs_out_of_memory(error);
+    }
+    return PCS_OK;
+}
+
+void pcs_free_nodes_jacobian(pcs_force_coupling *coupling) {
+    const pcs_free_nodes *set = coupling->free_nodes;
+    const double *tangents[] = {coupling->position_tangent, coupling->tangent};
+    for (size_t i = 0; i < set->count; i++) {
+        size_t port = set->nodes[i].port;
+        for (size_t k = 0; k < 18 && pcs_port_in_jacobian(coupling, port); k++) {
+            double value = tangents[k / 9][9 * port + k % 9];
+            if (value != 0)
+                pcs_triplets_add(&coupling->jacobian,
+                                 3 * (k / 9 * coupling->ports + port) + k % 9 / 3, 3 * port + k % 3,
+                                 value);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+/* Time stepping of a pcs_dynamics. A step maps one plain state to another, and depends on nothing
+ * else. */
+#ifndef PCS_INTEGRATORS_INTEGRATOR_H
+#define PCS_INTEGRATORS_INTEGRATOR_H
+
+#include "base/archive.h"
+#include "base/notes.h"
+#include "contact/solver.h"
+#include "integrators/formula.h"
+#include "mechanics/dynamics.h"
+
+/* How the smooth motion, the position correction and the velocity jump are put together. */
+typedef enum pcs_splitting {
+    PCS_SPLIT_JOINED,    /* smooth motion and jump solved as one: moreau-jean, hht, multistep */
+    PCS_SPLIT_DECOUPLED, /* the three in turn, once: nsga */
+    PCS_SPLIT_ITERATED   /* the three in turn, until they agree: nsga-pva */
+} pcs_splitting;
+
+typedef struct pcs_scheme {
+    pcs_splitting splitting;
+    pcs_formula_kind formula;
+    double parameter;        /* of the formula */
+    double gamma;            /* joined: gaps are forecast at t + gamma h */
+    bool project;            /* joined: a position correction for the joints ends the step */
+    bool acceleration_level; /* of the constraints on the smooth motion; else velocity level */
+    double tolerance;
+    uint32_t max_iterations;
+} pcs_scheme;
+
+pcs_scheme pcs_scheme_of(const pcs_integrator_settings *settings);
+
+/* The contact laws are imposed at up to three levels, each with its own multiplier. */
+typedef enum pcs_level { PCS_POSITION, PCS_VELOCITY, PCS_ACCELERATION, PCS_LEVELS } pcs_level;
+
+/* What a loaded contact hands on to the next step. */
+typedef struct pcs_contact_memory {
+    pcs_pair pair;
+    double multiplier[PCS_LEVELS][3]; /* in the contact's axes */
+    double past[PCS_PAST];            /* of the smooth normal force, as in pcs_formula */
+    double reach;                     /* the gap that it would close in one step, if let go */
+} pcs_contact_memory;
+
+typedef struct pcs_state {
+    double *q, *v;
+    double *past;   /* the formula's vectors */
+    double *force;  /* of each constraint on the smooth motion */
+    double *effort; /* of each constraint in all, as a mean over the last step */
+    double h;       /* of the last step, or zero */
+    pcs_contact_memory *contacts;
+    size_t contact_count, contact_capacity;
+} pcs_state;
+
+/* A contact that the step considers. */
+typedef struct pcs_candidate {
+    pcs_touch start, touch;
+    double before[3]; /* the relative velocity at the start */
+    pcs_contact_memory memory;
+    pcs_contact_state state;
+    bool was_loaded;
+    bool near;        /* the search for closed gaps found it */
+    bool smooth;      /* it may act on the smooth motion */
+    bool engaged;     /* in the problem being solved */
+    double offset[3]; /* there, the relative motion before the correction */
+    double mobility;  /* along the normal */
+} pcs_candidate;
+
+/* The two ends of a step. The integrator fills in q and v. */
+typedef struct pcs_interval {
+    pcs_instant start, end;
+    double h;
+    const double *kick; /* a generalized impulse spread over the step, or NULL */
+} pcs_interval;
+
+typedef struct pcs_step pcs_step;
+
+/* `at` is any instant. `solver` may be NULL if the system has no contacts. */
+pcs_status pcs_step_create(pcs_dynamics *dynamics, const pcs_scheme *scheme, pcs_solver *solver,
+                           const pcs_instant *at, pcs_step **result, pcs_error *error);
+void pcs_step_free(pcs_step **step);
+
+/* Check `pool->failed` afterwards. pcs_state_free releases what the pool does not own. */
+void pcs_state_init(pcs_state *state, const pcs_dynamics *dynamics, const pcs_scheme *scheme,
+                    pcs_pool *pool);
+void pcs_state_free(pcs_state *state);
+void pcs_state_archive(const pcs_step *step, pcs_state *state, pcs_archive *archive);
+
+/* Makes state->q and state->v meet the constraints, says so in `notes`, and starts the history.
+ * `h` is the step that is expected. */
+pcs_status pcs_step_start(pcs_step *step, pcs_instant at, double h, pcs_state *state,
+                          pcs_notes *notes, pcs_error *error);
+
+/* `to` must differ from `from`. */
+pcs_status pcs_step_advance(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
+                            pcs_state *to, pcs_error *error);
+
+/* Of the last step: its contacts, in order; multiplier[PCS_VELOCITY] is the whole impulse. */
+const pcs_candidate *pcs_step_contacts(const pcs_step *step, size_t *count);
+
+/* Adds the last step's losses, works and counts, and sets the kinetic and potential energy. */
+void pcs_step_book(pcs_step *step, pcs_energy *energy, pcs_totals *totals);
+
+static inline void pcs_totals_add_tally(pcs_totals *totals, const pcs_solver_tally *tally) {
+    totals->solver_calls += tally->calls;
+    totals->solver_iterations += tally->iterations;
+    totals->solver_fallbacks += tally->fallbacks;
+}
+
+/* Sets energy->unexplained. `initial` is the kinetic and potential energy at t = 0. */
+static inline void pcs_energy_balance(pcs_energy *energy, double initial) {
+    energy->unexplained = energy->kinetic + energy->potential - initial + energy->impact_loss +
+                          energy->friction_loss + energy->damping_loss - energy->load_work -
+                          energy->interface_work;
+}
+
+/* Whether a contact that was loaded stays closed, though drift or rounding has opened its gap. */
+static inline bool pcs_contact_persists(double gap, double reach, double opening, double speed) {
+    return gap <= reach && opening <= 1e-9 * speed;
+}
+
+/* Whether a contact that takes load anew was struck, and if so when. `speed` is the scale of the
+ * velocities, below whose rounding there is no approach. */
+static inline bool pcs_contact_struck(double gap, double opening, double speed, double h,
+                                      double *delay) {
+    if (opening >= -1e-9 * speed)
+        return false;
+    *delay = pcs_min(pcs_max(gap / -opening, -h), h);
+    return true;
+}
+
+#endif

@@ -1,0 +1,60 @@
+#include "integrators/step.h"
+
+#include <stdlib.h>
+
+static size_t past_size(const pcs_dynamics *dynamics, const pcs_scheme *scheme) {
+    return pcs_formula_make(scheme->formula, scheme->parameter, 1, 0).depth * dynamics->dofs;
+}
+
+void pcs_state_init(pcs_state *state, const pcs_dynamics *dynamics, const pcs_scheme *scheme,
+                    pcs_pool *pool) {
+    *state = (pcs_state){.q = PCS_TAKE(pool, double, dynamics->coordinates),
+                         .v = PCS_TAKE(pool, double, dynamics->dofs),
+                         .past = PCS_TAKE(pool, double, past_size(dynamics, scheme)),
+                         .force = PCS_TAKE(pool, double, dynamics->rows),
+                         .effort = PCS_TAKE(pool, double, dynamics->rows)};
+}
+
+void pcs_state_free(pcs_state *state) {
+    free(state->contacts);
+    state->contacts = NULL;
+    state->contact_count = state->contact_capacity = 0;
+}
+
+static void archive_contacts(const pcs_dynamics *dynamics, pcs_state *state, pcs_archive *archive) {
+    size_t count = pcs_archive_count(archive, state->contact_count, 2 * sizeof(uint64_t));
+    if (!PCS_RESERVE(state->contacts, state->contact_capacity, count)) {
+        archive->failed = true;
+        return;
+    }
+    state->contact_count = count;
+    for (size_t i = 0; i < count; i++) {
+        pcs_contact_memory *contact = &state->contacts[i];
+        if (archive->reading)
+            *contact = (pcs_contact_memory){0};
+        contact->pair.node = pcs_archive_bounded(archive, contact->pair.node, UINT32_MAX);
+        contact->pair.other = pcs_archive_bounded(archive, contact->pair.other, UINT32_MAX);
+        for (size_t level = 0; level < PCS_LEVELS; level++)
+            pcs_archive_doubles(archive, contact->multiplier[level], 3);
+        pcs_archive_doubles(archive, contact->past, PCS_PAST);
+        pcs_archive_doubles(archive, &contact->reach, 1);
+        if (!dynamics->has_contacts || !dynamics->methods->has_pair(dynamics, contact->pair) ||
+            (i > 0 && pcs_pair_key(contact[-1].pair) >= pcs_pair_key(contact->pair)))
+            archive->failed = true;
+    }
+}
+
+void pcs_state_archive(const pcs_step *step, pcs_state *state, pcs_archive *archive) {
+    const pcs_dynamics *dynamics = step->dynamics;
+    pcs_archive_expect(archive, step->scheme.splitting);
+    pcs_archive_expect(archive, step->scheme.formula);
+    pcs_archive_expect(archive, dynamics->coordinates);
+    pcs_archive_expect(archive, dynamics->rows);
+    pcs_archive_doubles(archive, state->q, dynamics->coordinates);
+    pcs_archive_doubles(archive, state->v, dynamics->dofs);
+    pcs_archive_doubles(archive, state->past, past_size(dynamics, &step->scheme));
+    pcs_archive_doubles(archive, state->force, dynamics->rows);
+    pcs_archive_doubles(archive, state->effort, dynamics->rows);
+    pcs_archive_doubles(archive, &state->h, 1);
+    archive_contacts(dynamics, state, archive);
+}

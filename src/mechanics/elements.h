@@ -1,0 +1,48 @@
+/* The parts of a multibody system's methods, shared among the files of this folder. */
+#ifndef PCS_MECHANICS_ELEMENTS_H
+#define PCS_MECHANICS_ELEMENTS_H
+
+#include "mechanics/multibody.h"
+
+extern const pcs_dynamics_methods pcs_multibody_methods;
+
+static inline pcs_ends pcs_element_ends(const pcs_point points[2], const pcs_instant *at) {
+    return pcs_ends_of(points[0].mover, points[1].mover, at);
+}
+
+/* joints.c */
+size_t pcs_joint_row_count(const pcs_joint *joint);
+pcs_measure pcs_joint_coordinate(const pcs_joint_element *element, const pcs_ends *ends,
+                                 const pcs_instant *at);
+void pcs_multibody_constraints(pcs_dynamics *self, const pcs_instant *at,
+                               pcs_constraints *constraints);
+void pcs_add_constraint_matrix(const pcs_multibody *multibody, const pcs_instant *at,
+                               const pcs_matrix_weights *weights, pcs_sink *sink);
+
+/* tracks.c */
+bool pcs_track_prepare(pcs_track_element *element, pcs_pool *pool);
+size_t pcs_track_nearest_segment(const pcs_track *track, vec3 position);
+pcs_measure pcs_track_offset(const pcs_track_element *element, const pcs_instant *at, size_t row);
+void pcs_multibody_select_modes(pcs_dynamics *self, const pcs_instant *at, double *q);
+
+/* forces.c */
+void pcs_multibody_add_forces(pcs_dynamics *self, const pcs_instant *at, unsigned kinds, double *f);
+void pcs_add_spring_matrix(const pcs_multibody *multibody, const pcs_instant *at,
+                           const pcs_matrix_weights *weights, pcs_sink *sink);
+double pcs_spring_energy(const pcs_multibody *multibody, const pcs_instant *at);
+
+/* touch.c */
+bool pcs_multibody_find(pcs_dynamics *self, const pcs_instant *at, double lookahead,
+                        pcs_pair_list *pairs);
+bool pcs_multibody_has_pair(const pcs_dynamics *self, pcs_pair pair);
+void pcs_multibody_touch(pcs_dynamics *self, const pcs_instant *at, pcs_pair pair,
+                         pcs_touch *touch);
+void pcs_multibody_slip(pcs_dynamics *self, const pcs_instant *from, const pcs_instant *to,
+                        const pcs_touch *touch, double slip[2]);
+void pcs_add_soft_forces(const pcs_multibody *multibody, const pcs_instant *at, double *f);
+void pcs_add_soft_matrix(const pcs_multibody *multibody, const pcs_instant *at,
+                         const pcs_matrix_weights *weights, pcs_sink *sink);
+double pcs_soft_energy(const pcs_multibody *multibody, const pcs_instant *at);
+void pcs_remember_approaches(const pcs_multibody *multibody, const pcs_instant *at, double *q);
+
+#endif

@@ -1,0 +1,173 @@
+/* The inertia and configuration of a multibody system, and its table of methods. */
+#include "base/rotation.h"
+#include "mechanics/elements.h"
+
+#include <string.h>
+
+static void displace(pcs_dynamics *self, const double *q, const double *d, double *to) {
+    const pcs_multibody *multibody = (pcs_multibody *)self;
+    for (size_t i = 0; i < multibody->mover_count; i++) {
+        const pcs_mover *mover = &multibody->movers[i];
+        v3_store(to + mover->q, v3_add(v3_load(q + mover->q), v3_load(d + mover->dof)));
+        if (mover->body)
+            pcs_rotation_advance(q + mover->q + 3, v3_load(d + mover->dof + 3), to + mover->q + 3);
+    }
+}
+
+static void add_momentum(pcs_dynamics *self, const double *q, double scale, const double *x,
+                         double *y) {
+    (void)q;
+    const pcs_multibody *multibody = (pcs_multibody *)self;
+    for (size_t i = 0; i < multibody->mover_count; i++) {
+        const pcs_mover *mover = &multibody->movers[i];
+        v3_accumulate(y + mover->dof, v3_scale(scale * mover->mass, v3_load(x + mover->dof)));
+        if (mover->body)
+            v3_accumulate(
+                y + mover->dof + 3,
+                v3_scale(scale, m3_times(mover->body->inertia, v3_load(x + mover->dof + 3))));
+    }
+}
+
+/* Cramer's rule, for a symmetric matrix. */
+static vec3 solve3(const double *matrix, vec3 b) {
+    vec3 x = v3_load(matrix), y = v3_load(matrix + 3), z = v3_load(matrix + 6);
+    vec3 minors = {v3_dot(b, v3_cross(y, z)), v3_dot(b, v3_cross(z, x)), v3_dot(b, v3_cross(x, y))};
+    return v3_scale(1 / v3_dot(x, v3_cross(y, z)), minors);
+}
+
+static void divide_by_mass(pcs_dynamics *self, const double *q, double *x) {
+    (void)q;
+    const pcs_multibody *multibody = (pcs_multibody *)self;
+    for (size_t i = 0; i < multibody->mover_count; i++) {
+        const pcs_mover *mover = &multibody->movers[i];
+        double *own = x + mover->dof;
+        v3_store(own, v3_scale(1 / mover->mass, v3_load(own)));
+        if (mover->body)
+            v3_store(own + 3, solve3(mover->body->inertia, v3_load(own + 3)));
+    }
+}
+
+static void add_mass_matrix(const pcs_multibody *multibody, double weight, pcs_sink *sink) {
+    for (size_t i = 0; i < multibody->mover_count; i++) {
+        const pcs_mover *mover = &multibody->movers[i];
+        double block[6][6] = {{0}};
+        for (size_t j = 0; j < 3; j++) {
+            block[j][j] = weight * mover->mass;
+            if (mover->body)
+                v3_store(&block[3 + j][3], v3_scale(weight, v3_load(mover->body->inertia + 3 * j)));
+        }
+        size_t size = mover->body ? 6 : 3;
+        sink->add(sink, mover->dof, mover->dof, size, size, &block[0][0], 6);
+    }
+}
+
+/* The gyroscopic terms are left out, which keeps the matrix symmetric. */
+static void add_matrix(pcs_dynamics *self, const pcs_instant *at, const pcs_matrix_weights *weights,
+                       pcs_sink *sink) {
+    const pcs_multibody *multibody = (pcs_multibody *)self;
+    if (weights->mass != 0)
+        add_mass_matrix(multibody, weights->mass, sink);
+    if (weights->damping != 0 || weights->stiffness != 0) {
+        pcs_add_spring_matrix(multibody, at, weights, sink);
+        pcs_add_soft_matrix(multibody, at, weights, sink);
+    }
+    if (weights->multiplier && weights->geometry != 0)
+        pcs_add_constraint_matrix(multibody, at, weights, sink);
+}
+
+static void energy(pcs_dynamics *self, const pcs_instant *at, double *kinetic, double *potential) {
+    const pcs_multibody *multibody = (pcs_multibody *)self;
+    *kinetic = 0;
+    *potential = pcs_spring_energy(multibody, at) + pcs_soft_energy(multibody, at);
+    for (size_t i = 0; i < multibody->mover_count; i++) {
+        const pcs_mover *mover = &multibody->movers[i];
+        if (mover->twin)
+            continue;
+        pcs_pose pose = pcs_pose_of(mover, at);
+        *kinetic += 0.5 * mover->mass * v3_dot(pose.velocity, pose.velocity);
+        if (mover->body)
+            *kinetic += 0.5 * v3_dot(pose.spin, m3_times(mover->body->inertia, pose.spin));
+        *potential -= mover->mass * v3_dot(v3_load(multibody->model->gravity), pose.position);
+    }
+}
+
+static void remember(pcs_dynamics *self, const pcs_instant *at, double *q) {
+    const pcs_multibody *multibody = (pcs_multibody *)self;
+    for (size_t i = 0; i < multibody->joint_count; i++) {
+        const pcs_joint_element *element = &multibody->joints[i];
+        pcs_ends ends = pcs_element_ends(element->ends, at);
+        q[element->turns] = pcs_joint_coordinate(element, &ends, at).value;
+    }
+    pcs_remember_approaches(multibody, at, q);
+}
+
+static const char *name_of(const pcs_dynamics *self, size_t dof) {
+    const pcs_multibody *multibody = (const pcs_multibody *)self;
+    size_t i = multibody->mover_count - 1;
+    while (multibody->movers[i].dof > dof)
+        i--;
+    return multibody->movers[i].name;
+}
+
+const pcs_dynamics_methods pcs_multibody_methods = {.displace = displace,
+                                                    .add_momentum = add_momentum,
+                                                    .divide_by_mass = divide_by_mass,
+                                                    .add_forces = pcs_multibody_add_forces,
+                                                    .add_matrix = add_matrix,
+                                                    .constraints = pcs_multibody_constraints,
+                                                    .energy = energy,
+                                                    .select_modes = pcs_multibody_select_modes,
+                                                    .remember = remember,
+                                                    .name_of = name_of,
+                                                    .find = pcs_multibody_find,
+                                                    .has_pair = pcs_multibody_has_pair,
+                                                    .touch = pcs_multibody_touch,
+                                                    .slip = pcs_multibody_slip};
+
+pcs_frame pcs_mover_frame(const pcs_mover *mover, const pcs_instant *at) {
+    pcs_pose pose = pcs_pose_of(mover, at);
+    pcs_frame frame;
+    v3_store(frame.position, pose.position);
+    memcpy(frame.rotation, pose.rotation, sizeof frame.rotation);
+    v3_store(frame.velocity, pose.velocity);
+    v3_store(frame.angular_velocity, m3_times(pose.rotation, pose.spin));
+    return frame;
+}
+
+void pcs_multibody_joint_states(const pcs_multibody *multibody, const pcs_instant *at,
+                                const double *effort, double *states) {
+    for (size_t i = 0; i < multibody->joint_count; i++) {
+        const pcs_joint_element *element = &multibody->joints[i];
+        states[2 * i] = at->q[element->turns];
+        states[2 * i + 1] = element->drive_row == PCS_NONE ? 0 : effort[element->drive_row];
+    }
+}
+
+void pcs_multibody_start(const pcs_multibody *multibody, double *q, double *v) {
+    const pcs_model *model = multibody->model;
+    memset(q, 0, multibody->dynamics.coordinates * sizeof *q);
+    for (size_t i = 0; i < multibody->node_count; i++) {
+        const pcs_mover *mover = multibody->points[i].mover;
+        const pcs_node *node = &model->nodes[multibody->nodes[i]];
+        if (mover && !mover->body) {
+            v3_store(q + mover->q, v3_load(node->position));
+            v3_store(v + mover->dof, v3_load(node->velocity));
+        }
+    }
+    for (size_t i = 0; i < model->body_count; i++) {
+        const pcs_mover *mover = multibody->body_movers[i];
+        const pcs_frame *start = &model->bodies[i].start;
+        if (!mover)
+            continue;
+        v3_store(q + mover->q, v3_load(start->position));
+        memcpy(q + mover->q + 3, start->rotation, sizeof start->rotation);
+        v3_store(v + mover->dof, v3_load(start->velocity));
+        v3_store(v + mover->dof + 3,
+                 m3_transposed_times(start->rotation, v3_load(start->angular_velocity)));
+    }
+    for (size_t i = 0; i < multibody->track_count; i++) {
+        const pcs_track *track = multibody->tracks[i].track;
+        vec3 position = v3_load(model->nodes[track->node].position);
+        q[multibody->tracks[i].mode] = (double)pcs_track_nearest_segment(track, position);
+    }
+}

@@ -1,0 +1,3 @@
+add_library(test-rig STATIC rig.c)
+target_link_libraries(test-rig PUBLIC percuss-engine test-support)
+percuss_unit_tests(test-rig)
