@@ -2,8 +2,6 @@
 
 #include "base/rotation.h"
 
-static const char *const coupling_names[] = {"force", "motion"};
-
 /* Loose enough for a matrix that went through single precision. */
 static const double rotation_tolerance = 1e-6;
 
@@ -46,7 +44,7 @@ static pcs_status check_frames(const pcs_model *model, const pcs_frame *frames, 
 static pcs_status wrong_coupling(const char *field, pcs_coupling_mode actual, pcs_error *error) {
     return pcs_fail(error, PCS_BAD_INPUT,
                     "`%s` belongs to %s coupling, but the model's host.coupling is %s", field,
-                    coupling_names[actual == PCS_FORCE_COUPLING], coupling_names[actual]);
+                    pcs_coupling_names[actual == PCS_FORCE_COUPLING], pcs_coupling_names[actual]);
 }
 
 pcs_status pcs_check_start(const pcs_model *model, const pcs_start *start, pcs_error *error) {

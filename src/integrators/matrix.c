@@ -229,6 +229,10 @@ void pcs_matrix_solve(pcs_matrix *matrix, double *x, size_t count) {
               &matrix->common);
 }
 
+double pcs_matrix_softness(const pcs_matrix *matrix, size_t row) {
+    return matrix->entries->x[matrix->diagonal[matrix->dynamics->dofs + row]];
+}
+
 const uint32_t *pcs_matrix_components(const pcs_matrix *matrix) {
     return matrix->components;
 }

@@ -34,6 +34,9 @@ pcs_status pcs_matrix_factor(pcs_matrix *matrix, const pcs_instant *at,
 /* In place, for `count` vectors of dofs + rows numbers each. */
 void pcs_matrix_solve(pcs_matrix *matrix, double *x, size_t count);
 
+/* A row's entry of e, as last factorised. */
+double pcs_matrix_softness(const pcs_matrix *matrix, size_t row);
+
 /* A label below dofs for each degree of freedom; two are coupled only if their labels agree. */
 const uint32_t *pcs_matrix_components(const pcs_matrix *matrix);
 

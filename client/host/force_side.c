@@ -1,0 +1,220 @@
+/* The exchanges of one step in force coupling. */
+#include "host/force_side.h"
+
+#include "mechanics/frame.h"
+
+#include <float.h>
+#include <string.h>
+
+static const double default_tolerance = 1e-9;
+
+bool pcs_force_side_init(pcs_host *host) {
+    const pcs_model *model = host->model;
+    const pcs_multibody *multibody = host->multibody;
+    pcs_pool *pool = &host->pool;
+    size_t dofs = multibody->dynamics.dofs, ports = model->server_node_count;
+    size_t inputs = 3 * ports + 6 * model->frame_count;
+    struct pcs_force_side *side = PCS_TAKE(pool, struct pcs_force_side, 1);
+    if (!side)
+        return false;
+    *side = (struct pcs_force_side){.twins = PCS_TAKE(pool, pcs_twin, multibody->mover_count),
+                                    .twin_of_dof = PCS_TAKE(pool, int32_t, dofs),
+                                    .twin_of_port = PCS_TAKE(pool, int32_t, ports),
+                                    .sent_input = PCS_TAKE(pool, double, inputs),
+                                    .input = PCS_TAKE(pool, double, inputs),
+                                    .reaction = PCS_TAKE(pool, double, 6 * model->frame_count),
+                                    .generalized = PCS_TAKE(pool, double, dofs),
+                                    .impulses = PCS_TAKE(pool, double, dofs)};
+    host->force_side = side;
+    if (pool->failed)
+        return false;
+
+    memset(side->twin_of_dof, 0xFF, dofs * sizeof *side->twin_of_dof);
+    memset(side->twin_of_port, 0xFF, ports * sizeof *side->twin_of_port);
+    for (size_t i = 0; i < multibody->node_count; i++) {
+        const pcs_mover *mover = multibody->points[i].mover;
+        if (!mover || !mover->twin)
+            continue;
+        size_t port = pcs_multibody_port(multibody, multibody->nodes[i]);
+        side->twin_of_port[port] = (int32_t)side->twin_count;
+        for (size_t k = 0; k < 3; k++)
+            side->twin_of_dof[mover->dof + k] = (int32_t)side->twin_count;
+        side->twins[side->twin_count++] = (pcs_twin){mover, port};
+    }
+    side->order = dofs + multibody->dynamics.rows + 6 * (side->twin_count + model->frame_count);
+    side->unknowns = PCS_TAKE(pool, double, side->order);
+    return !pool->failed;
+}
+
+void pcs_force_side_free(struct pcs_force_side *side) {
+    if (side)
+        pcs_triplets_free(&side->matrix);
+}
+
+static void find_forces(pcs_host *host, const pcs_instant *at) {
+    pcs_dynamics *dynamics = &host->multibody->dynamics;
+    memset(host->force_side->generalized, 0, dynamics->dofs * sizeof(double));
+    dynamics->methods->add_forces(dynamics, at, PCS_ALL_FORCES, host->force_side->generalized);
+}
+
+void pcs_force_side_loads(pcs_host *host) {
+    const pcs_step *step = host->step;
+    find_forces(host, &step->interval.end);
+    memset(host->force_side->impulses, 0, step->dynamics->dofs * sizeof(double));
+    pcs_rows_apply(step->dynamics, step->direction, step->multiplier[PCS_VELOCITY],
+                   host->force_side->impulses);
+}
+
+void pcs_force_side_start(pcs_host *host) {
+    struct pcs_force_side *side = host->force_side;
+    pcs_instant at = pcs_instant_of(host->now, 0);
+    find_forces(host, &at);
+    for (const pcs_twin *twin = side->twins; twin < side->twins + side->twin_count; twin++)
+        v3_store(host->force + 3 * twin->port, v3_load(side->generalized + twin->mover->dof));
+}
+
+/* The force is linear in time across the server's substeps. */
+static double weight_of_end_force(const pcs_model *model, double h) {
+    pcs_scheme scheme = pcs_scheme_of(&model->integrator);
+    double substeps = model->integrator.substeps;
+    double last = pcs_formula_make(scheme.formula, scheme.parameter, 1, 1).velocity[PCS_NEW];
+    return h * (0.5 * (substeps - 1) + last) / substeps;
+}
+
+static double *frame_velocity(pcs_frame *frame, size_t which) {
+    return which < 3 ? frame->velocity + which : frame->angular_velocity + which - 3;
+}
+
+/* The server's answer is linearised about what it was sent. */
+static void note_request(pcs_host *host) {
+    struct pcs_force_side *side = host->force_side;
+    size_t size = 3 * host->model->server_node_count;
+    for (size_t i = 0; i < size; i++)
+        side->input[i] = side->sent_input[i] = host->force[i] + host->impulse[i] / side->weight;
+    for (size_t i = 0; i < 6 * host->model->frame_count; i++)
+        side->sent_input[size + i] = *frame_velocity(&host->frames[i / 6], i % 6);
+}
+
+/* How far the host's solution is from what was sent, as a velocity, and how far it may be. */
+typedef struct mismatch {
+    double size;
+    bool small;
+} mismatch;
+
+static mismatch compare(pcs_host *host, const pcs_reply *reply) {
+    struct pcs_force_side *side = host->force_side;
+    const pcs_step *step = host->step;
+    double tolerance =
+        host->model->host.tolerance > 0 ? host->model->host.tolerance : default_tolerance;
+    size_t size = 3 * host->model->server_node_count;
+    double load = pcs_largest(side->input, size);
+    double rounding = 16 * DBL_EPSILON * pcs_largest(host->next->q, step->dynamics->positions);
+    double resolution = pcs_step_resolution(step) * pcs_max(1, tolerance / step->scheme.tolerance);
+    mismatch result = {.small = true};
+    for (const pcs_twin *twin = side->twins; twin < side->twins + side->twin_count; twin++) {
+        size_t at = 3 * twin->port, dof = twin->mover->dof;
+        double mobility = side->weight / twin->mover->mass;
+        vec3 impulse = v3_sub(v3_load(side->impulses + dof), v3_load(host->impulse + at));
+        double force = v3_norm(v3_sub(v3_load(side->input + at), v3_load(side->sent_input + at))) +
+                       v3_norm(impulse) / side->weight;
+        double speed = v3_norm(v3_sub(v3_load(host->next->v + dof), v3_load(reply->velocity + at)));
+        result.size = pcs_max(result.size, force * mobility);
+        result.small &=
+            force <= tolerance * load + rounding * side->stiffest + resolution / mobility &&
+            speed <= resolution + 16 * DBL_EPSILON * load * mobility;
+    }
+    for (size_t i = size; i < size + 6 * host->model->frame_count; i++) {
+        double speed = fabs(side->input[i] - side->sent_input[i]);
+        result.size = pcs_max(result.size, speed);
+        result.small &= speed <= resolution;
+    }
+    return result;
+}
+
+/* Goes the given share of the way from what was sent to the host's solution. */
+static void prepare_request(pcs_host *host, double share) {
+    struct pcs_force_side *side = host->force_side;
+    const pcs_interval *interval = &host->step->interval;
+    size_t size = 3 * host->model->server_node_count;
+    for (const pcs_twin *twin = side->twins; twin < side->twins + side->twin_count; twin++)
+        for (size_t i = 0; i < 3; i++) {
+            size_t at = 3 * twin->port + i;
+            double impulse = side->impulses[twin->mover->dof + i];
+            host->force[at] += share * (side->input[at] - impulse / side->weight - host->force[at]);
+            host->impulse[at] += share * (impulse - host->impulse[at]);
+        }
+    pcs_host_read_interface(host, &interval->end);
+    for (size_t i = 0; share < 1 && i < 6 * host->model->frame_count; i++)
+        pcs_frame_nudge(&host->frames[i / 6], i % 6,
+                        (1 - share) * (side->sent_input[size + i] - side->input[size + i]),
+                        0.5 * interval->h);
+}
+
+static pcs_status accept(pcs_host *host, const pcs_reply *reply, pcs_error *error) {
+    struct pcs_force_side *side = host->force_side;
+    for (const pcs_twin *twin = side->twins; twin < side->twins + side->twin_count; twin++)
+        pcs_move_twin(host->step, twin->mover, v3_load(reply->position + 3 * twin->port),
+                      v3_load(reply->velocity + 3 * twin->port));
+    pcs_step_place(host->step);
+    PCS_TRY(pcs_step_project(host->step, error));
+    return pcs_step_finish(host->step, error);
+}
+
+static pcs_status not_converged(const pcs_host *host, double size, pcs_error *error) {
+    return pcs_fail(error, PCS_NOT_CONVERGED,
+                    "the coupling has not converged after %u exchanges, and is %.3g m/s off; %s",
+                    host->exchanges, size,
+                    host->model->host.tangent
+                        ? "a smaller step or host.coupling: motion may help"
+                        : "without host.tangent it needs nodes that outweigh the host's impedance");
+}
+
+/* Answers one reply: ends the step, or prepares the next request. `last` is the length of the last
+ * move. Newton's method can cycle around a kink, so a move that fails to shrink is cut to half. */
+static pcs_status answer(pcs_host *host, const pcs_reply *reply, double *last, bool *done,
+                         pcs_error *error) {
+    note_request(host);
+    PCS_TRY(pcs_respond_to_server(host, reply, error));
+    pcs_force_side_loads(host);
+    mismatch off = compare(host, reply);
+    *done = off.small;
+    if (off.small)
+        return accept(host, reply, error);
+    if (host->exchanges >= host->model->host.max_iterations || off.size > 1e100)
+        return not_converged(host, off.size, error);
+    bool cycling = host->model->host.tangent && host->exchanges % 16 > 4 && off.size > 0.9 * *last;
+    double share = cycling ? 0.5 * *last / off.size : 1;
+    *last = share * off.size;
+    prepare_request(host, share);
+    return PCS_OK;
+}
+
+pcs_status pcs_force_side_step(pcs_host *host, pcs_request request, const pcs_interval *interval,
+                               pcs_reply *reply, pcs_error *error) {
+    struct pcs_force_side *side = host->force_side;
+    pcs_instant end = pcs_instant_of(host->next, interval->end.t);
+    if (!host->step) {
+        pcs_host_read_interface(host, &end);
+        return pcs_host_exchange(host, &request, reply, error);
+    }
+    pcs_step_begin(host->step, interval, host->now, host->next);
+    host->step->dynamics->methods->select_modes(host->step->dynamics, &end, host->next->q);
+    pcs_host_read_interface(host, &end);
+    if (host->step->dynamics->rows > 0) {
+        /* Its factors are not used here, but it knows how soft each row must be. */
+        pcs_step_evaluate_rows(host->step, 1);
+        PCS_TRY(pcs_step_factor(host->step, &(pcs_matrix_weights){.mass = 1}, error));
+        request.impulse = host->impulse;
+    }
+    memset(side->reaction, 0, 6 * host->model->frame_count * sizeof *side->reaction);
+    side->weight = weight_of_end_force(host->model, interval->h);
+    request.force = host->force;
+    request.jacobian = host->model->host.tangent;
+
+    double last = INFINITY;
+    for (bool done = false; !done;) {
+        PCS_TRY(pcs_host_exchange(host, &request, reply, error));
+        PCS_TRY(pcs_host_failure(&request, end.t, answer(host, reply, &last, &done, error), error));
+    }
+    return PCS_OK;
+}

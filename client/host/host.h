@@ -1,0 +1,75 @@
+/* The bundled host: a smooth integrator of the model's host side, and an ordinary client. */
+#ifndef PCS_HOST_HOST_H
+#define PCS_HOST_HOST_H
+
+#include "integrators/step.h"
+#include "integrators/triplets.h"
+#include "mechanics/multibody.h"
+
+#include <percuss/client.h>
+
+typedef struct pcs_host {
+    const pcs_model *model;
+    pcs_session *session;
+    pcs_pool pool;
+    pcs_notes notes;
+    pcs_multibody *multibody;
+    pcs_step *step; /* NULL if the host has nothing that moves */
+    pcs_state states[2];
+    pcs_state *now, *next;
+    pcs_energy energy; /* of its own items */
+    pcs_totals totals;
+    uint32_t exchanges; /* in the last step */
+
+    /* The interface, with three numbers for each server node and six for each frame. */
+    double *position, *velocity;
+    double *force, *impulse; /* as last exchanged */
+    double *reaction;
+    pcs_frame *frames;
+
+    struct pcs_force_side *force_side;
+    struct pcs_motion_side *motion_side;
+} pcs_host;
+
+/* Everything but the session. */
+pcs_status pcs_host_init(pcs_host *host, const pcs_model *model, pcs_error *error);
+void pcs_host_free(pcs_host *host);
+
+/* What to open the session with. */
+pcs_start pcs_host_start(pcs_host *host);
+
+/* One step from time t. `reply` is the step's last, and has a snapshot. */
+pcs_status pcs_host_step(pcs_host *host, uint64_t step, double t, double h, pcs_reply *reply,
+                         pcs_error *error);
+void pcs_host_archive(pcs_host *host, pcs_archive *archive);
+
+/* For the two couplings. */
+
+static inline pcs_instant pcs_instant_of(const pcs_state *state, double t) {
+    return (pcs_instant){.t = t, .q = state->q, .v = state->v};
+}
+
+/* Fills host->position, velocity and frames. */
+void pcs_host_read_interface(pcs_host *host, const pcs_instant *at);
+/* generalized = scale times the generalized force of loads on nodes and frames; either may be
+ * NULL. */
+void pcs_host_apply(pcs_host *host, pcs_instant at, const double *force, const double *reaction,
+                    double scale, double *generalized);
+pcs_status pcs_host_exchange(pcs_host *host, pcs_request *request, pcs_reply *reply,
+                             pcs_error *error);
+/* Puts the step and its time ahead of an error of the host's own. */
+pcs_status pcs_host_failure(const pcs_request *request, double t, pcs_status status,
+                            pcs_error *error);
+
+bool pcs_force_side_init(pcs_host *host);
+void pcs_force_side_free(struct pcs_force_side *side);
+/* The force of the host's springs on each twin, into host->force. */
+void pcs_force_side_start(pcs_host *host);
+pcs_status pcs_force_side_step(pcs_host *host, pcs_request request, const pcs_interval *interval,
+                               pcs_reply *reply, pcs_error *error);
+
+bool pcs_motion_side_init(pcs_host *host);
+pcs_status pcs_motion_side_step(pcs_host *host, pcs_request request, pcs_interval interval,
+                                pcs_reply *reply, pcs_error *error);
+
+#endif

@@ -1,0 +1,113 @@
+#include "host/merge.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool pcs_merged_init(pcs_merged *merged, pcs_host *host, const pcs_snapshot *server) {
+    const pcs_model *model = host->model;
+    pcs_pool *pool = &host->pool;
+    *merged = (pcs_merged){.initial_energy = server->energy.kinetic + server->energy.potential +
+                                             host->energy.kinetic + host->energy.potential,
+                           .position = PCS_TAKE(pool, double, 3 * model->node_count),
+                           .velocity = PCS_TAKE(pool, double, 3 * model->node_count),
+                           .planes = PCS_TAKE(pool, double, 6 * model->plane_count),
+                           .joints = PCS_TAKE(pool, double, 2 * model->joint_count),
+                           .host_joints = PCS_TAKE(pool, double, 2 * model->joint_count),
+                           .bodies = PCS_TAKE(pool, pcs_frame, model->body_count)};
+    for (size_t i = 0; i < server->warning_count; i++)
+        pcs_note(&host->notes, "%s", server->warnings[i]);
+    return !pool->failed;
+}
+
+void pcs_merged_free(pcs_merged *merged) {
+    free(merged->contacts);
+}
+
+static bool is_hosts(const pcs_host *host, pcs_side side) {
+    return side == PCS_HOST || host->multibody->scope == PCS_SCOPE_SMOOTH;
+}
+
+static bool fits(const pcs_host *host, const pcs_snapshot *server) {
+    const pcs_model *model = host->model;
+    size_t bodies = 0, joints = 0;
+    for (size_t i = 0; i < model->body_count; i++)
+        bodies += !is_hosts(host, model->bodies[i].side);
+    for (size_t i = 0; i < model->joint_count; i++)
+        joints += !is_hosts(host, model->joints[i].side);
+    return server && server->node_count == model->server_node_count &&
+           server->plane_count == model->plane_count && server->body_count >= bodies &&
+           server->joint_count >= joints;
+}
+
+static void merge_items(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server) {
+    const pcs_model *model = host->model;
+    const pcs_multibody *multibody = host->multibody;
+    pcs_instant at = pcs_instant_of(host->now, server->t);
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        const pcs_node *node = &model->nodes[i];
+        const pcs_point *own =
+            is_hosts(host, node->side) ? pcs_multibody_point(multibody, i) : NULL;
+        v3_store(merged->position + 3 * (size_t)i,
+                 own ? pcs_point_position(own, &at) : v3_load(server->position + 3 * node->slot));
+        v3_store(merged->velocity + 3 * (size_t)i,
+                 own ? pcs_point_velocity(own, &at) : v3_load(server->velocity + 3 * node->slot));
+    }
+    for (size_t i = 0, served = 0; i < model->body_count; i++)
+        merged->bodies[i] = is_hosts(host, model->bodies[i].side)
+                                ? pcs_mover_frame(multibody->body_movers[i], &at)
+                                : server->bodies[served++];
+    pcs_multibody_joint_states(multibody, &at, host->now->effort, merged->host_joints);
+    for (size_t i = 0, own = 0, served = 0; i < model->joint_count; i++)
+        memcpy(merged->joints + 2 * i,
+               is_hosts(host, model->joints[i].side) ? merged->host_joints + 2 * own++
+                                                     : server->joints + 2 * served++,
+               2 * sizeof *merged->joints);
+    for (size_t i = 0; i < 6 * model->plane_count; i++)
+        merged->planes[i] = server->planes[i];
+    for (size_t i = 0; i < server->contact_count; i++)
+        merged->contacts[i] = server->contacts[i];
+}
+
+/* The two sides' work on each other should cancel; what does not is left unexplained. */
+static pcs_energy total_energy(const pcs_energy *a, const pcs_energy *b, double initial) {
+    pcs_energy total = {.kinetic = a->kinetic + b->kinetic,
+                        .potential = a->potential + b->potential,
+                        .impact_loss = a->impact_loss + b->impact_loss,
+                        .friction_loss = a->friction_loss + b->friction_loss,
+                        .damping_loss = a->damping_loss + b->damping_loss,
+                        .load_work = a->load_work + b->load_work};
+    pcs_energy_balance(&total, initial);
+    return total;
+}
+
+pcs_status pcs_merge(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server,
+                     pcs_error *error) {
+    const pcs_model *model = host->model;
+    if (!fits(host, server))
+        return pcs_fail(error, PCS_IO_ERROR, "the server's snapshot does not fit the model");
+    if (!PCS_RESERVE(merged->contacts, merged->contact_capacity, server->contact_count))
+        return pcs_out_of_memory(error);
+    merge_items(merged, host, server);
+    merged->snapshot = (pcs_snapshot){
+        .step = server->step,
+        .t = server->t,
+        .h = server->h,
+        .node_count = model->node_count,
+        .position = merged->position,
+        .velocity = merged->velocity,
+        .body_count = model->body_count,
+        .bodies = merged->bodies,
+        .plane_count = model->plane_count,
+        .planes = merged->planes,
+        .joint_count = model->joint_count,
+        .joints = merged->joints,
+        .contact_count = server->contact_count,
+        .contacts = merged->contacts,
+        .energy = total_energy(&server->energy, &host->energy, merged->initial_energy),
+        .totals = server->totals,
+        .warning_count = host->notes.count,
+        .warnings = host->notes.items};
+    merged->snapshot.totals.max_joint_error =
+        pcs_max(server->totals.max_joint_error, host->totals.max_joint_error);
+    return PCS_OK;
+}

@@ -1,0 +1,172 @@
+#include "host/simulation.h"
+
+#include "host/merge.h"
+
+#include <percuss/engine.h>
+#include <stdlib.h>
+
+enum { SAVED_VERSION = 1 };
+
+struct pcs_simulation {
+    const pcs_model *model;
+    pcs_engine *engine; /* if monolithic */
+    pcs_host host;
+    pcs_merged merged;
+    const pcs_snapshot *snapshot;
+    size_t swaps_done;
+    bool failed; /* the server may hold a trial that the host did not accept */
+};
+
+/* Everything but the server's own state, which goes ahead of it as one block. */
+static void archive_own(pcs_simulation *self, pcs_archive *archive) {
+    self->swaps_done =
+        pcs_archive_bounded(archive, self->swaps_done, self->model->contact.swap_count);
+    if (self->engine)
+        return;
+    pcs_host_archive(&self->host, archive);
+    pcs_archive_doubles(archive, &self->merged.initial_energy, 1);
+}
+
+static pcs_status connect_host(pcs_simulation *self, pcs_session_options options,
+                               pcs_error *error) {
+    const pcs_model *model = self->model;
+    PCS_TRY(pcs_host_init(&self->host, model, error));
+    options.model = pcs_model_text(model);
+    options.start = pcs_host_start(&self->host);
+    options.node_count = model->server_node_count;
+    options.frame_count = model->frame_count;
+    options.no_results = true;
+    PCS_TRY(pcs_session_open(&options, &self->host.session, error));
+    const pcs_snapshot *start = pcs_session_describe(self->host.session)->start;
+    return pcs_merged_init(&self->merged, &self->host, start) ? PCS_OK : pcs_out_of_memory(error);
+}
+
+static pcs_status misfit(pcs_error *error) {
+    return pcs_fail(error, PCS_BAD_INPUT,
+                    "the checkpoint does not fit this run: it was made with another model, or the "
+                    "other choice of --monolithic");
+}
+
+static pcs_status start(pcs_simulation *self, const pcs_session_options *connection,
+                        pcs_archive *resume, pcs_error *error) {
+    pcs_session_options options = connection ? *connection : (pcs_session_options){0};
+    if (resume) {
+        pcs_archive_expect(resume, SAVED_VERSION);
+        pcs_archive_expect(resume, connection != NULL);
+        options.state_size = pcs_archive_count(resume, 0, 1);
+        options.state = resume->source + resume->size;
+        resume->size += options.state_size;
+        if (resume->failed)
+            return misfit(error);
+    }
+    PCS_TRY(connection ? connect_host(self, options, error)
+                       : pcs_engine_open_monolithic(self->model, &self->engine, error));
+    if (resume && self->engine)
+        PCS_TRY(pcs_engine_load(self->engine, options.state, options.state_size, error));
+    if (resume)
+        archive_own(self, resume);
+    if (resume && resume->failed)
+        return misfit(error);
+
+    self->snapshot = self->engine ? pcs_engine_snapshot(self->engine) : &self->merged.snapshot;
+    if (self->engine)
+        return self->snapshot ? PCS_OK : pcs_out_of_memory(error);
+    return pcs_merge(&self->merged, &self->host, pcs_session_describe(self->host.session)->start,
+                     error);
+}
+
+pcs_status pcs_simulation_open(const pcs_model *model, const pcs_session_options *connection,
+                               pcs_archive *resume, pcs_simulation **simulation, pcs_error *error) {
+    *simulation = calloc(1, sizeof **simulation);
+    if (!*simulation)
+        return pcs_out_of_memory(error);
+    (*simulation)->model = model;
+    pcs_status status = start(*simulation, connection, resume, error);
+    if (status != PCS_OK)
+        pcs_simulation_close(simulation, NULL);
+    return status;
+}
+
+static pcs_status swap_solvers(pcs_simulation *self, double t, pcs_error *error) {
+    const pcs_contact_settings *contact = &self->model->contact;
+    for (; self->swaps_done < contact->swap_count && contact->swaps[self->swaps_done].t < t;
+         self->swaps_done++) {
+        const char *name = contact->swaps[self->swaps_done].solver;
+        PCS_TRY(self->engine ? pcs_engine_set_solver(self->engine, name, error)
+                             : pcs_session_set_solver(self->host.session, name, error));
+    }
+    return PCS_OK;
+}
+
+static pcs_status advance(pcs_simulation *self, pcs_error *error) {
+    uint64_t step = self->snapshot->step + 1;
+    double t = self->snapshot->t, h = pcs_model_step_length(self->model, step);
+    PCS_TRY(swap_solvers(self, t + 0.5 * h, error));
+    pcs_reply reply;
+    if (!self->engine) {
+        PCS_TRY(pcs_host_step(&self->host, step, t, h, &reply, error));
+        return pcs_merge(&self->merged, &self->host, reply.snapshot, error);
+    }
+    pcs_request request = {.step = step, .h = h, .snapshot = true};
+    PCS_TRY(pcs_engine_step(self->engine, &request, &reply, error));
+    self->snapshot = reply.snapshot;
+    return PCS_OK;
+}
+
+pcs_status pcs_simulation_step(pcs_simulation *simulation, pcs_error *error) {
+    pcs_status status = advance(simulation, error);
+    simulation->failed |= status != PCS_OK;
+    return status;
+}
+
+const pcs_snapshot *pcs_simulation_snapshot(const pcs_simulation *simulation) {
+    return simulation->snapshot;
+}
+
+uint32_t pcs_simulation_exchanges(const pcs_simulation *simulation) {
+    return simulation->host.exchanges;
+}
+
+const char *pcs_simulation_solver(const pcs_simulation *simulation) {
+    return simulation->engine ? pcs_engine_solver(simulation->engine)
+                              : pcs_session_solver(simulation->host.session);
+}
+
+const char *pcs_simulation_failed_problem(const pcs_simulation *simulation) {
+    return simulation->engine ? pcs_engine_failed_problem(simulation->engine)
+                              : pcs_session_failed_problem(simulation->host.session);
+}
+
+pcs_status pcs_simulation_save(pcs_simulation *simulation, pcs_archive *archive, pcs_error *error) {
+    if (simulation->failed && !simulation->engine)
+        return pcs_fail(error, PCS_BAD_INPUT, "no checkpoint can be made after a failed step");
+    void *state = NULL;
+    size_t size = 0;
+    if (simulation->engine)
+        pcs_engine_commit(simulation->engine);
+    PCS_TRY(simulation->engine ? pcs_engine_save(simulation->engine, &state, &size, error)
+                               : pcs_session_save(simulation->host.session, &state, &size, error));
+    pcs_archive_expect(archive, SAVED_VERSION);
+    pcs_archive_expect(archive, !simulation->engine);
+    pcs_archive_count(archive, size, 1);
+    pcs_archive_bytes(archive, state, size);
+    free(state);
+    archive_own(simulation, archive);
+    return archive->failed ? pcs_out_of_memory(error) : PCS_OK;
+}
+
+pcs_status pcs_simulation_close(pcs_simulation **simulation, pcs_error *error) {
+    pcs_simulation *self = *simulation;
+    if (!self)
+        return PCS_OK;
+    pcs_status status = PCS_OK;
+    if (self->host.session)
+        status = self->failed ? pcs_session_abort(&self->host.session, "the run failed", error)
+                              : pcs_session_close(&self->host.session, error);
+    pcs_engine_close(&self->engine);
+    pcs_merged_free(&self->merged);
+    pcs_host_free(&self->host);
+    free(self);
+    *simulation = NULL;
+    return status;
+}

@@ -1,0 +1,9 @@
+percuss: 1
+title: Ball that strikes both sides of a groove at once (Fancello, section 3.2.2)
+time: {step: 1.0e-3, end: 5}
+gravity: [0, 0, -9.81]
+nodes:
+  - {name: ball, mass: 1, radius: 0.1, position: [0, 0, 1]}
+planes:  # tilted by 0.05 rad each
+  - {name: left, normal: [0.04997916927067833, 0, 0.9987502603949663], restitution: 0.8}
+  - {name: right, normal: [-0.04997916927067833, 0, 0.9987502603949663], restitution: 0.8}
