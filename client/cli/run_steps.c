@@ -1,6 +1,7 @@
 #include "run_steps.h"
 
 #include "commands.h"
+#include "report/report.h"
 #include "report/results.h"
 
 #include <errno.h>
@@ -117,7 +118,9 @@ int run_finish(const pcs_model *model, pcs_recorder **recorder, const char *dire
     pcs_error ending = {0};
     if (pcs_recorder_close(recorder, word, status == PCS_OK ? NULL : failure->message, &ending) ==
         PCS_OK) {
-        (void)model;
+        /* Whoever stops a long run wants it to end now; `percuss report` can draw it later. */
+        if (model->output.report && status != PCS_INTERRUPTED)
+            pcs_report_write(&(pcs_report_options){.directories = &directory, .count = 1}, &ending);
         print_summary(directory, seconds, quiet);
     }
     if (status != PCS_OK)

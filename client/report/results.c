@@ -66,16 +66,17 @@ const char *pcs_summary_warning(const pcs_summary *summary, size_t index) {
 static size_t split(char *line, char **cells, size_t most) {
     size_t count = 0;
     for (char *from = line, last = ','; last == ','; count++) {
-        char *to = from;
         if (count < most)
             cells[count] = from;
-        bool quoted = *from == '"';
-        for (from += quoted; quoted && *from && (*from != '"' || *++from == '"');)
-            *to++ = *from++;
-        while (*from && *from != ',' && *from != '\n' && *from != '\r')
-            *to++ = *from++;
-        last = *from++;
-        *to = '\0';
+        if (*from == '"') {
+            char *to = from++;
+            while (*from && (*from != '"' || *++from == '"'))
+                *to++ = *from++;
+            *to = '\0';
+        }
+        from += strcspn(from, ",\r\n");
+        last = *from;
+        *from++ = '\0';
     }
     return count;
 }
@@ -139,6 +140,25 @@ double pcs_csv_number(pcs_csv *csv, size_t column) {
         pcs_error_set(&csv->failure, PCS_BAD_INPUT, "%.800s: line %zu: cell %zu is not a number",
                       csv->path, csv->line, column + 1);
     return number;
+}
+
+double pcs_csv_estimate(pcs_csv *csv, size_t column) {
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    const char *cell = csv->cells[column], *first = cell + (*cell == '-'), *c = first, *point = NULL;
+    int64_t digits = 0;
+    for (; digits < INT64_MAX / 20; c++)
+        if (*c >= '0' && *c <= '9')
+            digits = 10 * digits + (*c - '0');
+        else if (*c == '.' && !point)
+            point = c + 1;
+        else
+            break;
+    size_t decimals = point ? (size_t)(c - point) : 0;
+    if (*c || c == first || decimals >= sizeof powers / sizeof *powers)
+        return pcs_csv_number(csv, column);
+    return (double)(*cell == '-' ? -digits : digits) / powers[decimals];
 }
 
 const char *pcs_csv_name(const char *cell) {

@@ -1,0 +1,110 @@
+#include "report/report.h"
+
+#include "files/recorder.h"
+#include "report/assets.h"
+#include "report/run_data.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_RUNS = 200, MOST_SWEEP_CELLS = 100000 };
+
+static pcs_status write_summary(const char *directory, pcs_text *json, pcs_error *error) {
+    pcs_summary summary;
+    pcs_status status = pcs_summary_read(directory, &summary, error);
+    pcs_text_add(json, "{\"name\":");
+    pcs_text_json(json, directory);
+    pcs_text_add(json, ",\"summary\":");
+    pcs_text_json(json, pcs_text_string(&summary.json));
+    pcs_summary_free(&summary);
+    return status;
+}
+
+static pcs_status write_run(const char *directory, size_t sharers, pcs_text *json,
+                            pcs_error *error) {
+    char path[PATH_MAX];
+    PCS_TRY(pcs_disk_join(path, directory, PCS_MODEL_COPY_FILE, error));
+    PCS_TRY(write_summary(directory, json, error));
+    pcs_run_data run = {.directory = directory, .sharers = sharers, .json = json};
+    pcs_model_load(path, NULL, &run.model, NULL);
+    pcs_status status = pcs_run_write_tables(&run, error);
+    if (status == PCS_OK)
+        status = pcs_run_write_contacts(&run, error);
+    pcs_run_write_scene(&run);
+    pcs_text_add(json, "}");
+    pcs_model_free(&run.model);
+    free(run.times);
+    return status;
+}
+
+static void write_cells(pcs_text *json, char *const *cells, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        pcs_text_add(json, i ? "," : "[");
+        pcs_text_json(json, pcs_csv_name(cells[i]));
+    }
+    pcs_text_add(json, "]");
+}
+
+static pcs_status write_sweep(const char *directory, pcs_text *json, pcs_error *error) {
+    pcs_csv csv;
+    pcs_csv_open(&csv, directory, PCS_SWEEP_TABLE_FILE);
+    if (csv.column_count > 0) {
+        size_t columns = csv.column_count < 300 ? csv.column_count : 300;
+        pcs_text_add(json, ",\n\"sweep\":[");
+        write_cells(json, csv.names, columns);
+        while (csv.line * columns < MOST_SWEEP_CELLS && pcs_csv_next(&csv)) {
+            pcs_text_add(json, ",\n");
+            write_cells(json, csv.cells, columns);
+        }
+        pcs_text_add(json, "]");
+    }
+    return pcs_csv_close(&csv, error);
+}
+
+static pcs_status write_data(const pcs_report_options *options, pcs_text *json, pcs_error *error) {
+    size_t count = options->count < MOST_RUNS ? options->count : MOST_RUNS;
+    pcs_text_format(json, "{\"version\":\"" PCS_VERSION "\",\"runsLeftOut\":%zu,\"licence\":",
+                    options->count - count);
+    pcs_text_json(json, (const char *)pcs_page_plotter_licence);
+    pcs_text_add(json, ",\"runs\":[");
+    for (size_t i = 0; i < count; i++) {
+        pcs_text_add(json, i ? ",\n" : "\n");
+        PCS_TRY(write_run(options->directories[i], count, json, error));
+    }
+    pcs_text_add(json, "]");
+    if (options->sweep)
+        PCS_TRY(write_sweep(options->sweep, json, error));
+    pcs_text_add(json, "}");
+    return PCS_OK;
+}
+
+/* Everything of the user's goes through pcs_text_json, and the page shows it only as text. */
+static pcs_status write_page(const pcs_report_options *options, pcs_text *page, pcs_error *error) {
+    pcs_text_format(page,
+                    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                    "script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n"
+                    "<title>Percuss report</title>\n<style>\n%s</style>\n</head>\n<body>\n"
+                    "<noscript>This report needs JavaScript.</noscript>\n"
+                    "<script id=\"data\" type=\"application/json\">\n",
+                    (const char *)pcs_page_style);
+    PCS_TRY(write_data(options, page, error));
+    pcs_text_format(page, "\n</script>\n<script>\n%s</script>\n<script>\n%s</script>\n",
+                    (const char *)pcs_page_plotter, (const char *)pcs_page_script);
+    pcs_text_add(page, "</body>\n</html>\n");
+    return PCS_OK;
+}
+
+pcs_status pcs_report_write(const pcs_report_options *options, pcs_error *error) {
+    if (!options->path && options->count == 0)
+        return pcs_fail(error, PCS_BAD_INPUT, "a report needs a folder of results");
+    pcs_text page = {0};
+    pcs_status status = write_page(options, &page, error);
+    if (status == PCS_OK)
+        status = options->path
+                     ? pcs_disk_replace(options->path, &page, false, error)
+                     : pcs_disk_replace_in(options->directories[0], PCS_REPORT_FILE, &page, error);
+    pcs_text_free(&page);
+    return status;
+}

@@ -1,0 +1,19 @@
+/* report.html: one page that works offline, drawn from result files. */
+#ifndef PCS_REPORT_REPORT_H
+#define PCS_REPORT_REPORT_H
+
+#include <percuss/status.h>
+#include <stddef.h>
+
+#define PCS_SWEEP_TABLE_FILE "sweep.csv"
+
+typedef struct pcs_report_options {
+    const char *const *directories; /* one run each; several are overlaid */
+    size_t count;
+    const char *path;  /* of the page; NULL: report.html in the first directory */
+    const char *sweep; /* a folder whose sweep.csv is shown too, or NULL */
+} pcs_report_options;
+
+pcs_status pcs_report_write(const pcs_report_options *options, pcs_error *error);
+
+#endif
