@@ -36,6 +36,13 @@ void run_catch_signals(void) {
     signal(SIGXFSZ, SIG_IGN); /* the write then fails, and is reported */
 }
 
+void run_usual_directory(const char *model_path, char directory[PATH_MAX]) {
+    const char *slash = strrchr(model_path, '/'), *stem = slash ? slash + 1 : model_path;
+    const char *dot = strrchr(stem, '.');
+    int length = (int)(dot && dot > stem ? (size_t)(dot - stem) : strlen(stem));
+    snprintf(directory, PATH_MAX, "results/%.*s", length < 200 ? length : 200, stem);
+}
+
 pcs_status run_choose_directory(const char *given, const char *model_path, char directory[PATH_MAX],
                                 pcs_error *error) {
     if (given) {
@@ -46,15 +53,13 @@ pcs_status run_choose_directory(const char *given, const char *model_path, char 
             return pcs_fail(error, PCS_BAD_INPUT, "the folder's name is too long");
         return PCS_OK;
     }
-    const char *slash = strrchr(model_path, '/'), *stem = slash ? slash + 1 : model_path;
-    const char *dot = strrchr(stem, '.');
-    int length = (int)(dot && dot > stem ? (size_t)(dot - stem) : strlen(stem));
     PCS_TRY(pcs_disk_make_folder("results", error));
-    snprintf(directory, PATH_MAX, "results/%.*s", length, stem);
+    run_usual_directory(model_path, directory);
+    size_t length = strlen(directory);
     for (unsigned number = 2; mkdir(directory, 0777) != 0; number++) {
         if (errno != EEXIST)
             return pcs_disk_fail("make the folder", directory, error);
-        snprintf(directory, PATH_MAX, "results/%.*s-%u", length, stem, number);
+        snprintf(directory + length, PATH_MAX - length, "-%u", number);
     }
     return PCS_OK;
 }

@@ -12,8 +12,9 @@ extern volatile sig_atomic_t run_stop_signal, run_checkpoint_signal;
 /* Sets those flags from now on. A second Ctrl-C, a second later, ends the program at once. */
 void run_catch_signals(void);
 
-/* `given` if it is not NULL. Otherwise makes results/STEM, or results/STEM-2 and so on, from the
- * name of the model's file. */
+/* results/STEM, from the name of the model's file. */
+void run_usual_directory(const char *model_path, char directory[PATH_MAX]);
+/* `given` if it is not NULL. Otherwise makes results/STEM, or results/STEM-2 and so on. */
 pcs_status run_choose_directory(const char *given, const char *model_path, char directory[PATH_MAX],
                                 pcs_error *error);
 

@@ -146,7 +146,8 @@ double pcs_csv_estimate(pcs_csv *csv, size_t column) {
     static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                     1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                     1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    const char *cell = csv->cells[column], *first = cell + (*cell == '-'), *c = first, *point = NULL;
+    const char *cell = csv->cells[column], *first = cell + (*cell == '-'), *c = first,
+               *point = NULL;
     int64_t digits = 0;
     for (; digits < INT64_MAX / 20; c++)
         if (*c >= '0' && *c <= '9')

@@ -11,13 +11,11 @@ static const struct layout {
     pcs_table table;
     const char *key;
     size_t width, drawn, most_items, room;
-} layouts[] = {{PCS_NODES, "nodes", 6, 3, 128, 280000},
-               {PCS_BODIES, "bodies", 12, 6, 64, 220000},
-               {PCS_JOINTS, "joints", 2, 0, 64, 70000},
-               {PCS_PLANES, "planes", 6, 6, 0, 0},
-               {PCS_CHANNELS, "channels", 1, 1, 512, 220000},
-               {PCS_ENERGY, "energy", 8, 0, 1, 40000},
-               {PCS_STEPS, "steps", 6, 0, 1, 30000}};
+} layouts[] = {
+    {PCS_NODES, "nodes", 6, 3, 128, 280000},       {PCS_BODIES, "bodies", 12, 6, 64, 220000},
+    {PCS_JOINTS, "joints", 2, 0, 64, 70000},       {PCS_PLANES, "planes", 6, 6, 0, 0},
+    {PCS_CHANNELS, "channels", 1, 1, 512, 220000}, {PCS_ENERGY, "energy", 8, 0, 1, 40000},
+    {PCS_STEPS, "steps", 6, 0, 1, 30000}};
 
 enum { TABLE_COUNT = sizeof layouts / sizeof *layouts };
 enum { FRAME_ROOM = 300000, FEWEST_FRAMES = 40, MOST_FRAMES = 1500 };
@@ -139,8 +137,9 @@ static void write_table(const pcs_run_data *run, table *t) {
     pcs_pool pool = {0};
     if (t->items > 0 && choose_columns(run, t, &pool)) {
         read_rows(run, t);
-        pcs_text_format(run->json, ",\n\"%s\":{\"items\":%zu,\"plotted\":%zu,\"t\":",
-                        t->layout->key, t->items, t->plotted);
+        pcs_text_format(run->json,
+                        ",\n\"%s\":{\"items\":%zu,\"plotted\":%zu,\"t\":", t->layout->key, t->items,
+                        t->plotted);
         pcs_thinning_write_times(run->json, t->plotted ? t->thinning : (pcs_thinning){0},
                                  run->times);
         write_columns(run, t, false);

@@ -10,9 +10,8 @@ static pcs_text *rows_of(pcs_recorder *recorder, pcs_table table) {
 }
 
 static bool has_coordinate(const pcs_recorder *recorder, size_t joint) {
-    pcs_joint_type type = recorder->model->joints[joint].type;
     return recorder->joints.slot[joint] != PCS_NONE &&
-           (type == PCS_REVOLUTE || type == PCS_PRISMATIC);
+           pcs_joint_has_coordinate(recorder->model->joints + joint);
 }
 
 bool pcs_record_has_table(const pcs_recorder *recorder, pcs_table table) {

@@ -134,6 +134,10 @@ typedef struct pcs_joint {
     uint32_t line;
 } pcs_joint;
 
+static inline bool pcs_joint_has_coordinate(const pcs_joint *joint) {
+    return joint->type == PCS_REVOLUTE || joint->type == PCS_PRISMATIC;
+}
+
 /* Keeps a node on a polyline, whose end segments go on for ever. */
 typedef struct pcs_track {
     const char *name;

@@ -206,7 +206,7 @@ static void read_joint(const pcs_field *item, void *out) {
     read_joint_point(item, joint);
     joint->axis[2] = 1;
     pcs_field_direction(item, "axis", joint->axis);
-    if (joint->type == PCS_REVOLUTE || joint->type == PCS_PRISMATIC) {
+    if (pcs_joint_has_coordinate(joint)) {
         read_joint_coordinate(item, joint);
         return;
     }

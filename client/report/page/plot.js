@@ -117,7 +117,7 @@ function sweepPlot([header, ...rows]) {
         const members = done.filter(row => family(row) === label);
         return {name: label || name, t: members.map(place), values: members.map(row => parseFloat(row[column]))};
     })})).slice(keys + 3);
-    const liveliness = view => /\.d[xyz]$/.test(view.name)
+    const liveliness = view => view.name.includes("/") ? Infinity : /\.d[xyz]$/.test(view.name)
         ? Math.max(...view.curves.flatMap(curve => curve.values.map(Math.abs))) || 0 : 0;
     const chosen = views.reduce((best, view, i) => liveliness(view) > liveliness(views[best]) ? i : best, 0);
     return views.length > 0 && new Plot("Across the cases", views, null,

@@ -1,0 +1,167 @@
+#include "commands.h"
+#include "files/folder.h"
+#include "files/recorder.h"
+#include "report/report.h"
+#include "run_steps.h"
+#include "sweep.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char help[] =
+    "Usage: percuss sweep MODEL --vary KEY=A,B,C [--vary ...] [OPTION]...\n\n"
+    "Runs a model for every combination of the values, and writes sweep.csv and report.html.\n"
+    "Typed again, it skips the cases that are done and resumes the others.\n\n"
+    "  --vary KEY=A,B,C     a key as for --set, and its values\n"
+    "  --ratio A/B          add a column that divides two others, as in frame.dx/crank.turns\n"
+    "  -j, --jobs N         cases to run at once; by default 1\n"
+    "  -o, --output DIR     where to write; by default results/MODEL-sweep\n" SET_HELP
+    "  --monolithic         integrate both sides as one system\n"
+    "  --overwrite          run every case again\n"
+    "  -q, --quiet          print only warnings and errors\n" CONNECTION_HELP
+    "  --plan               run nothing; print the cases that are still to do, as JSON\n"
+    "  --collect            run nothing; write the table and the report from what is there\n";
+
+typedef enum sweep_mode { RUN, PLAN, COLLECT } sweep_mode;
+
+static pcs_status print_plan(const sweep *s, pcs_error *error) {
+    pcs_text json = {0};
+    pcs_text_add(&json, "{\"format\": 1, \"directory\": ");
+    pcs_text_json(&json, s->directory);
+    pcs_text_add(&json, ", \"cases\": [");
+    for (size_t i = 0, listed = 0; i < s->case_count; i++) {
+        pcs_model *model;
+        if (s->cases[i].done || s->cases[i].fault)
+            continue;
+        json.failed |= sweep_model(s, i, &model, NULL) != PCS_OK;
+        pcs_text_format(&json, "%s\n  {\"name\": \"%s\", \"model\": ", listed++ ? "," : "",
+                        s->cases[i].name);
+        pcs_text_json(&json, model ? model->text : "");
+        pcs_text_add(&json, "}");
+        pcs_model_free(&model);
+    }
+    pcs_text_add(&json, "]}");
+    puts(pcs_text_string(&json));
+    pcs_status status = json.failed ? pcs_out_of_memory(error) : PCS_OK;
+    pcs_text_free(&json);
+    return status;
+}
+
+static pcs_status write_report(sweep *s, pcs_error *error) {
+    const char **directories = PCS_TAKE(&s->pool, const char *, s->case_count);
+    if (!directories)
+        return pcs_out_of_memory(error);
+    char path[PATH_MAX];
+    PCS_TRY(pcs_disk_join(path, s->directory, PCS_REPORT_FILE, error));
+    pcs_report_options options = {.directories = directories, .path = path, .sweep = s->directory};
+    for (size_t i = 0; i < s->case_count; i++)
+        if (s->cases[i].done)
+            directories[options.count++] = s->cases[i].directory;
+    return pcs_report_write(&options, error);
+}
+
+static size_t count_done(const sweep *s) {
+    size_t done = 0;
+    for (size_t i = 0; i < s->case_count; i++)
+        done += s->cases[i].done;
+    return done;
+}
+
+static pcs_status run_and_collect(sweep *s, sweep_mode mode, size_t jobs, pcs_error *error) {
+    if (pcs_disk_has(s->directory, PCS_SUMMARY_FILE))
+        return pcs_fail(error, PCS_BAD_INPUT, "%.800s holds the results of a single run",
+                        s->directory);
+    size_t before = count_done(s);
+    if (mode == RUN) {
+        run_catch_signals();
+        PCS_TRY(sweep_run(s, jobs, error));
+    }
+    PCS_TRY(sweep_write_table(s, error));
+    if (run_stop_signal)
+        return pcs_fail(error, PCS_INTERRUPTED, "interrupted; the same command goes on from here");
+    PCS_TRY(write_report(s, error));
+    if (!s->options.quiet)
+        printf("%zu of %zu cases are done, %zu of them from before\n"
+               "Table:  %s/" PCS_SWEEP_TABLE_FILE "\nReport: %s/" PCS_REPORT_FILE "\n",
+               count_done(s), s->case_count, before, s->directory, s->directory);
+    return PCS_OK;
+}
+
+static pcs_status carry_out(sweep *s, sweep_mode mode, size_t jobs, pcs_error *error) {
+    if (s->options.directory) {
+        PCS_TRY(run_choose_directory(s->options.directory, NULL, s->directory, error));
+    } else {
+        run_usual_directory(s->options.model.path, s->directory);
+        size_t length = strlen(s->directory);
+        snprintf(s->directory + length, sizeof s->directory - length, "-sweep");
+    }
+    PCS_TRY(sweep_plan(s, error));
+    if (mode == PLAN)
+        return print_plan(s, error);
+    pcs_folder lock = {0};
+    pcs_status status = pcs_folder_open(&lock, s->directory, error);
+    if (status == PCS_OK)
+        status = run_and_collect(s, mode, jobs, error);
+    pcs_folder_close(&lock);
+    return status;
+}
+
+static bool take_grid_option(arguments *a, sweep *s, size_t *jobs) {
+    const char *value;
+    if (arguments_value(a, "--vary", &value)) {
+        if (a->complaint.status == PCS_OK)
+            sweep_add_axis(s, value, &a->complaint);
+    } else if (arguments_value(a, "--ratio", &value)) {
+        if (!strchr(value, '/') || s->ratio_count == MOST_RATIOS)
+            pcs_error_set(&a->complaint, PCS_BAD_INPUT, "--ratio takes A/B, at most %d times",
+                          MOST_RATIOS);
+        else
+            s->ratios[s->ratio_count++] = value;
+    } else if (arguments_value(a, "-j", &value) || arguments_value(a, "--jobs", &value)) {
+        *jobs = value[strspn(value, "0123456789")] ? 0 : strtoul(value, NULL, 10);
+        if (*jobs < 1 || *jobs > 4096)
+            pcs_error_set(&a->complaint, PCS_BAD_INPUT, "-j takes a number from 1 to 4096");
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static const char *conflict(const sweep *s, sweep_mode mode) {
+    if (!s->options.model.path)
+        return "which MODEL?";
+    if (s->axis_count == 0)
+        return "give at least one --vary KEY=A,B,C";
+    if (mode == COLLECT && s->options.overwrite)
+        return "--collect runs nothing, so it cannot go with --overwrite";
+    if (s->monolithic && s->options.link.endpoint)
+        return "--monolithic uses no server, so it cannot go with --connect";
+    return NULL;
+}
+
+int command_sweep(int argc, char **argv) {
+    sweep s = {0};
+    sweep_mode mode = RUN;
+    size_t jobs = 1;
+    arguments a = {.count = argc, .words = argv};
+    while (arguments_next(&a))
+        if (arguments_flag(&a, "--monolithic"))
+            s.monolithic = true;
+        else if (arguments_flag(&a, "--plan"))
+            mode = PLAN;
+        else if (arguments_flag(&a, "--collect"))
+            mode = COLLECT;
+        else if (!take_grid_option(&a, &s, &jobs) && !arguments_run(&a, &s.options))
+            arguments_refuse(&a);
+    int status = arguments_verdict(&a, help);
+    pcs_error error;
+    if (status == ARGUMENTS_GOOD && conflict(&s, mode))
+        status = exit_with_usage("sweep", "%s", conflict(&s, mode));
+    else if (status == ARGUMENTS_GOOD && carry_out(&s, mode, jobs, &error) != PCS_OK)
+        status = exit_with_error(&error);
+    else if (status == ARGUMENTS_GOOD)
+        status = mode == PLAN || count_done(&s) == s.case_count ? EXIT_DONE : EXIT_FAILED;
+    pcs_text_free(&s.source);
+    pcs_pool_free(&s.pool);
+    return status;
+}

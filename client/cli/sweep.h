@@ -1,0 +1,57 @@
+/* A grid of cases, each a run in a folder of its own. */
+#ifndef PCS_CLI_SWEEP_H
+#define PCS_CLI_SWEEP_H
+
+#include "base/memory.h"
+#include "files/disk.h"
+#include "options.h"
+
+#define SWEEP_MODEL_FILE "case.yaml"
+#define SWEEP_LOG_FILE "log.txt"
+
+enum { MOST_AXES = 16, MOST_RATIOS = 16, MOST_CASES = 100000 };
+
+typedef struct sweep_axis {
+    const char *key;
+    size_t count;
+    const char **settings; /* KEY=VALUE for each value */
+} sweep_axis;
+
+typedef struct sweep_case {
+    /* Ends in a checksum of the case's model, so that results of another are never taken for its
+     * own, and a grid can grow without running its old cases again. */
+    const char *name;
+    const char *directory;
+    const char *fault; /* why it could not run, or NULL */
+    bool done;
+} sweep_case;
+
+typedef struct sweep {
+    run_options options;
+    bool monolithic;
+    sweep_axis axes[MOST_AXES];
+    size_t axis_count;
+    const char *ratios[MOST_RATIOS];
+    size_t ratio_count;
+    char directory[PATH_MAX];
+    pcs_text source; /* the model's file, read once */
+    sweep_case *cases;
+    size_t case_count;
+    pcs_pool pool;
+} sweep;
+
+/* From KEY=A,B,C. Commas inside brackets and quotes part nothing. */
+pcs_status sweep_add_axis(sweep *s, const char *text, pcs_error *error);
+/* Lists the cases, the last axis changing fastest. Fails if none has a valid model. */
+pcs_status sweep_plan(sweep *s, pcs_error *error);
+const char *sweep_value(const sweep *s, size_t index, size_t axis);
+pcs_status sweep_model(const sweep *s, size_t index, pcs_model **model, pcs_error *error);
+bool sweep_case_is_done(const sweep_case *c);
+
+/* Runs each case that is not done as a process, `jobs` at a time, until a signal stops it. */
+pcs_status sweep_run(sweep *s, size_t jobs, pcs_error *error);
+
+/* Writes sweep.csv, and tells of each case that failed. */
+pcs_status sweep_write_table(sweep *s, pcs_error *error);
+
+#endif

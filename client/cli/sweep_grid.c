@@ -1,0 +1,143 @@
+#include "files/checkpoint.h"
+#include "report/results.h"
+#include "sweep.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+static size_t value_length(const char *text) {
+    size_t length = 0;
+    int depth = 0;
+    for (char quote = 0, c; (c = text[length]) && (c != ',' || depth > 0 || quote); length++)
+        if (c == quote || (!quote && (c == '"' || c == '\'')))
+            quote = (char)(quote ? 0 : c);
+        else if (!quote)
+            depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+    return length;
+}
+
+static const char *keep(sweep *s, pcs_text *text) {
+    s->pool.failed |= text->failed;
+    const char *copy = pcs_pool_copy_text(&s->pool, text->bytes, text->size);
+    pcs_text_free(text);
+    return copy ? copy : "";
+}
+
+pcs_status sweep_add_axis(sweep *s, const char *text, pcs_error *error) {
+    const char *values = strchr(text, '=');
+    if (!values || values == text)
+        return pcs_fail(error, PCS_BAD_INPUT, "--vary takes KEY=A,B,C, not \"%s\"", text);
+    if (s->axis_count == MOST_AXES)
+        return pcs_fail(error, PCS_LIMIT, "--vary may be given at most %d times", MOST_AXES);
+    sweep_axis *axis = s->axes + s->axis_count;
+    axis->key = pcs_pool_copy_text(&s->pool, text, (size_t)(values - text));
+    axis->settings = PCS_TAKE(&s->pool, const char *, strlen(values));
+    if (s->pool.failed)
+        return pcs_out_of_memory(error);
+    for (size_t i = 0; i < s->axis_count; i++)
+        if (!strcmp(s->axes[i].key, axis->key))
+            return pcs_fail(error, PCS_BAD_INPUT, "%s is varied twice", axis->key);
+    while (*values) {
+        values += 1 + strspn(values + 1, " ");
+        size_t length = value_length(values);
+        if (length == 0)
+            return pcs_fail(error, PCS_BAD_INPUT, "--vary %s has an empty value", text);
+        pcs_text setting = {0};
+        pcs_text_format(&setting, "%s=%.*s", axis->key, (int)length, values);
+        axis->settings[axis->count++] = keep(s, &setting);
+        values += length;
+    }
+    s->axis_count++;
+    return s->pool.failed ? pcs_out_of_memory(error) : PCS_OK;
+}
+
+static const char *setting_of(const sweep *s, size_t index, size_t axis) {
+    for (size_t later = axis + 1; later < s->axis_count; later++)
+        index /= s->axes[later].count;
+    return s->axes[axis].settings[index % s->axes[axis].count];
+}
+
+const char *sweep_value(const sweep *s, size_t index, size_t axis) {
+    return setting_of(s, index, axis) + strlen(s->axes[axis].key) + 1;
+}
+
+pcs_status sweep_model(const sweep *s, size_t index, pcs_model **model, pcs_error *error) {
+    const model_choice *choice = &s->options.model;
+    const char *settings[MOST_SETTINGS + MOST_AXES];
+    pcs_model_options options = {.source = choice->path, .settings = settings};
+    for (size_t i = 0; i < choice->setting_count; i++)
+        settings[options.setting_count++] = choice->settings[i];
+    for (size_t axis = 0; axis < s->axis_count; axis++)
+        settings[options.setting_count++] = setting_of(s, index, axis);
+    return pcs_model_parse(s->source.bytes ? s->source.bytes : "", s->source.size, &options, model,
+                           error);
+}
+
+bool sweep_case_is_done(const sweep_case *c) {
+    pcs_summary summary;
+    bool done = pcs_summary_read(c->directory, &summary, NULL) == PCS_OK &&
+                !strcmp(pcs_summary_text(&summary, "status"), "ok");
+    pcs_summary_free(&summary);
+    return done;
+}
+
+/* Line breaks are left out, since they only keep the places of the file's comments. */
+static void name_case(sweep *s, size_t index, const char *model_text) {
+    pcs_text name = {0}, identity = {0};
+    pcs_text_add(&name, "case");
+    for (size_t axis = 0; axis < s->axis_count; axis++) {
+        pcs_text_add(&identity, setting_of(s, index, axis));
+        const char *value = sweep_value(s, index, axis);
+        pcs_text_add(&name, "_");
+        for (size_t i = 0; value[i] && i < 12; i++) {
+            bool plain = isalnum((unsigned char)value[i]) || strchr(".-", value[i]);
+            pcs_text_bytes(&name, plain ? value + i : "_", 1);
+        }
+    }
+    pcs_text_add(&identity, s->monolithic ? "monolithic" : "coupled");
+    for (const char *c = model_text; *c; c++)
+        pcs_text_bytes(&identity, c, *c != '\n');
+    pcs_text_format(&name, "_%010" PRIx64, pcs_checksum(identity.bytes, identity.size) >> 24);
+    name.failed |= identity.failed;
+    pcs_text_free(&identity);
+    s->cases[index].name = keep(s, &name);
+    pcs_text_format(&name, "%s/%s", s->directory, s->cases[index].name);
+    s->cases[index].directory = keep(s, &name);
+}
+
+static pcs_status count_cases(sweep *s, pcs_error *error) {
+    s->case_count = 1;
+    for (const sweep_axis *axis = s->axes; axis < s->axes + s->axis_count; axis++) {
+        if (axis->count > MOST_CASES / s->case_count)
+            return pcs_fail(error, PCS_LIMIT, "the grid has more than %d cases", MOST_CASES);
+        s->case_count *= axis->count;
+        for (size_t i = 0; i < axis->count; i++)
+            for (size_t j = 0; j < i; j++)
+                if (!strcmp(axis->settings[i], axis->settings[j]))
+                    return pcs_fail(error, PCS_BAD_INPUT, "--vary gives %s twice",
+                                    axis->settings[i]);
+    }
+    return PCS_OK;
+}
+
+pcs_status sweep_plan(sweep *s, pcs_error *error) {
+    PCS_TRY(count_cases(s, error));
+    PCS_TRY(pcs_disk_read(s->options.model.path, &s->source, error));
+    s->cases = PCS_TAKE(&s->pool, sweep_case, s->case_count);
+    size_t valid = 0;
+    for (size_t i = 0; i < s->case_count && !s->pool.failed; i++) {
+        sweep_case *c = s->cases + i;
+        pcs_model *model = NULL;
+        pcs_error fault;
+        if (sweep_model(s, i, &model, &fault) != PCS_OK)
+            c->fault = pcs_pool_copy_text(&s->pool, fault.message, strlen(fault.message));
+        name_case(s, i, model ? model->text : "");
+        c->done = model && !s->options.overwrite && sweep_case_is_done(c);
+        valid += model != NULL;
+        pcs_model_free(&model);
+    }
+    if (s->pool.failed)
+        return pcs_out_of_memory(error);
+    return valid ? PCS_OK : pcs_fail(error, PCS_BAD_MODEL, "%s", s->cases[0].fault);
+}
