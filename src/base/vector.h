@@ -91,6 +91,13 @@ static inline double pcs_min(double a, double b) {
     return a < b ? a : b;
 }
 
+static inline double pcs_inner(const double *a, const double *b, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
 /* The index of the first number that is not finite, or `count`. */
 static inline size_t pcs_first_not_finite(const double *values, size_t count) {
     size_t i = 0;

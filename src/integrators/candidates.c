@@ -1,6 +1,7 @@
 /* The contacts within a step. */
 #include "integrators/step.h"
 
+#include <float.h>
 #include <string.h>
 
 static void start_candidate(pcs_step *step, const pcs_contact_memory *memory,
@@ -116,6 +117,17 @@ static double normal_mobility(const pcs_delassus *delassus, size_t contact) {
     return delassus->blocks[9 * k];
 }
 
+/* What rounding leaves in the contacts' free motion. */
+static double rounding_at(const pcs_step *step, pcs_level level) {
+    const pcs_dynamics *dynamics = step->dynamics;
+    double h = step->interval.h;
+    if (level == PCS_POSITION)
+        return 8 * DBL_EPSILON * pcs_largest(step->to->q, dynamics->positions);
+    double speed = pcs_largest(step->to->v, dynamics->dofs) +
+                   h * pcs_largest(step->acceleration, dynamics->dofs);
+    return 8 * DBL_EPSILON * (level == PCS_VELOCITY ? speed : speed / h);
+}
+
 pcs_status pcs_candidates_solve(pcs_step *step, pcs_level level, bool rebuild, pcs_error *error) {
     pcs_contact_work *work = &step->work;
     pcs_delassus *delassus = &step->delassus;
@@ -144,10 +156,13 @@ pcs_status pcs_candidates_solve(pcs_step *step, pcs_level level, bool rebuild, p
     }
     if (pcs_first_not_finite(free_motion, 3 * count) < 3 * count)
         return pcs_fail(error, PCS_NOT_CONVERGED, "the motion is no longer finite");
+    pcs_solver_allow_noise(step->solver, rounding_at(step, level));
     pcs_contact_problem problem = {
         count, delassus->row_start, delassus->column, delassus->blocks, free_motion, friction};
-    PCS_TRY(pcs_solver_solve(step->solver, &problem, multiplier, motion, work->states, &step->tally,
-                             error));
+    pcs_status status = pcs_solver_solve(step->solver, &problem, multiplier, motion, work->states,
+                                         &step->tally, error);
+    pcs_solver_allow_noise(step->solver, 0);
+    PCS_TRY(status);
 
     memset(step->spare, 0, order * sizeof *step->spare);
     for (size_t i = 0, k = 0; k < count; i++) {

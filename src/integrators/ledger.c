@@ -4,18 +4,11 @@
 
 #include <string.h>
 
-static double dot(const double *a, const double *b, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
 static double power_at(pcs_step *step, const pcs_instant *at, unsigned kind, const double *mean) {
     pcs_dynamics *dynamics = step->dynamics;
     memset(step->delta, 0, dynamics->dofs * sizeof *step->delta);
     dynamics->methods->add_forces(dynamics, at, kind, step->delta);
-    return dot(step->delta, mean, dynamics->dofs);
+    return pcs_inner(step->delta, mean, dynamics->dofs);
 }
 
 static double work_of(pcs_step *step, unsigned kind, const double *mean) {
@@ -74,7 +67,7 @@ void pcs_step_book(pcs_step *step, pcs_energy *energy, pcs_totals *totals) {
     energy->load_work += work_of(step, PCS_LOAD_FORCES, mean);
     energy->interface_work += work_of(step, PCS_INTERFACE_FORCES, mean);
     if (step->interval.kick)
-        energy->interface_work += dot(step->interval.kick, mean, dynamics->dofs);
+        energy->interface_work += pcs_inner(step->interval.kick, mean, dynamics->dofs);
     book_rows(step, mean, energy, totals);
     for (size_t i = 0; i < step->candidate_count; i++) {
         const pcs_candidate *candidate = &step->candidates[i];

@@ -97,7 +97,8 @@ static pcs_status start(pcs_step *step, pcs_instant at, double h, pcs_state *sta
         memcpy(state->q, scratch->q, dynamics->coordinates * sizeof *state->q);
         memcpy(state->v, scratch->v, dynamics->dofs * sizeof *state->v);
     }
-    dynamics->methods->remember(dynamics, &at, state->q);
+    if (dynamics->methods->remember)
+        dynamics->methods->remember(dynamics, &at, state->q);
     begin_at_rest(step, &at, h, state, scratch);
     return start_history(step, state, error);
 }

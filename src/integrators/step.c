@@ -3,26 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static pcs_constraints take_constraints(const pcs_dynamics *dynamics, pcs_pool *pool) {
-    size_t rows = dynamics->rows;
-    return (pcs_constraints){.value = PCS_TAKE(pool, double, rows),
-                             .gradient = PCS_TAKE(pool, double, dynamics->row_start[rows]),
-                             .rate = PCS_TAKE(pool, double, rows),
-                             .curvature = PCS_TAKE(pool, double, rows)};
-}
-
 static bool take_workspace(pcs_step *step) {
     const pcs_dynamics *dynamics = step->dynamics;
     pcs_pool *pool = &step->pool;
+    size_t entries = dynamics->row_start[dynamics->rows];
     double **vectors[] = {&step->coast, &step->drift, &step->acceleration, &step->jump,
                           &step->shift, &step->delta, &step->last_delta,   &step->spare};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
         *vectors[i] = PCS_TAKE(pool, double, dynamics->dofs + dynamics->rows);
     for (size_t level = 0; level < PCS_LEVELS; level++)
         step->multiplier[level] = PCS_TAKE(pool, double, dynamics->rows);
-    step->start_rows = take_constraints(dynamics, pool);
-    step->rows = take_constraints(dynamics, pool);
-    step->direction = PCS_TAKE(pool, double, dynamics->row_start[dynamics->rows]);
+    step->start_rows = pcs_constraints_take(dynamics->rows, entries, pool);
+    step->rows = pcs_constraints_take(dynamics->rows, entries, pool);
+    step->direction = PCS_TAKE(pool, double, entries);
     step->row_use = PCS_TAKE(pool, pcs_row_use, dynamics->rows);
     pcs_delassus_init(&step->delassus, dynamics, pool);
     return !pool->failed;
@@ -142,7 +135,8 @@ pcs_status pcs_step_finish(pcs_step *step, pcs_error *error) {
             0.5 * (from->force[row] + to->force[row]) + step->multiplier[PCS_VELOCITY][row] / to->h;
     }
     PCS_TRY(pcs_candidates_store(step, error));
-    dynamics->methods->remember(dynamics, &step->interval.end, to->q);
+    if (dynamics->methods->remember)
+        dynamics->methods->remember(dynamics, &step->interval.end, to->q);
     return PCS_OK;
 }
 

@@ -4,6 +4,7 @@
 #ifndef PCS_MECHANICS_DYNAMICS_H
 #define PCS_MECHANICS_DYNAMICS_H
 
+#include "base/memory.h"
 #include "base/vector.h"
 #include "model/model.h"
 
@@ -72,6 +73,14 @@ typedef struct pcs_constraints {
     double *value, *gradient, *rate, *curvature;
 } pcs_constraints;
 
+/* Check `pool->failed` afterwards. */
+static inline pcs_constraints pcs_constraints_take(size_t rows, size_t entries, pcs_pool *pool) {
+    return (pcs_constraints){.value = PCS_TAKE(pool, double, rows),
+                             .gradient = PCS_TAKE(pool, double, entries),
+                             .rate = PCS_TAKE(pool, double, rows),
+                             .curvature = PCS_TAKE(pool, double, rows)};
+}
+
 /* One pair's geometry. The relative velocity, along `axes`, is jacobian v + carried. */
 typedef struct pcs_touch {
     pcs_pair pair;
@@ -122,7 +131,7 @@ typedef struct pcs_dynamics_methods {
     void (*constraints)(pcs_dynamics *self, const pcs_instant *at, pcs_constraints *constraints);
     void (*energy)(pcs_dynamics *self, const pcs_instant *at, double *kinetic, double *potential);
     /* These two write the tail of `q`, which is at->q: the modes, and what a finished step leaves
-     * for the next. */
+     * for the next. The second may be NULL. */
     void (*select_modes)(pcs_dynamics *self, const pcs_instant *at, double *q);
     void (*remember)(pcs_dynamics *self, const pcs_instant *at, double *q);
     const char *(*name_of)(const pcs_dynamics *self, size_t dof);
