@@ -32,7 +32,7 @@ static void print_contents(const pcs_model *model) {
     printf("\n  %" PRIu64 " steps of %g s by %s, in %s coupling with a %s host\n",
            pcs_model_step_count(model), model->step, pcs_method_names[model->integrator.method],
            pcs_coupling_names[model->host.coupling], pcs_host_method_names[model->host.method]);
-    printf("  %zu server nodes, %" PRIu32 " node-plane pairs and %zu spheres; solver %s on ",
+    printf("  server nodes: %zu, node-plane pairs: %" PRIu32 ", spheres: %zu; solver %s on ",
            model->server_node_count, model->pair_start[model->node_count], model->sphere_count,
            model->contact.solver);
     if (model->contact.facets)

@@ -63,6 +63,10 @@ static inline const double *pcs_recorded_position(const pcs_recorder *recorder, 
     return recorder->row.position + 3 * (size_t)recorder->nodes.slot[node];
 }
 
+/* A recorder that has no folder yet; NULL if memory ran out. */
+pcs_recorder *pcs_record_create(const pcs_model *model, const pcs_recorder_options *options);
+void pcs_record_free(pcs_recorder **recorder);
+
 /* Checks a step, and adds it to the pending row. */
 pcs_status pcs_record_gather(pcs_recorder *recorder, const pcs_row *row, pcs_error *error);
 /* Everything that later rows and the summary depend on. */

@@ -104,7 +104,17 @@ static pcs_status resume(pcs_recorder *recorder, pcs_archive *archive, pcs_error
     return write_words(recorder, PCS_MODEL_COPY_FILE, recorder->model->text, error);
 }
 
-static void release(pcs_recorder **recorder) {
+pcs_recorder *pcs_record_create(const pcs_model *model, const pcs_recorder_options *options) {
+    pcs_recorder *recorder = calloc(1, sizeof *recorder);
+    if (!recorder)
+        return NULL;
+    recorder->model = model;
+    if (!lay_out(recorder, options))
+        pcs_record_free(&recorder);
+    return recorder;
+}
+
+void pcs_record_free(pcs_recorder **recorder) {
     pcs_folder_close(&(*recorder)->folder);
     pcs_text_free(&(*recorder)->warnings);
     pcs_pool_free(&(*recorder)->pool);
@@ -118,18 +128,15 @@ pcs_status pcs_recorder_open(const pcs_model *model, const pcs_recorder_options 
                              pcs_recorder **recorder, pcs_error *error) {
     *recorder = NULL;
     PCS_TRY(check_channels(options, error));
-    *recorder = calloc(1, sizeof **recorder);
+    *recorder = pcs_record_create(model, options);
     if (!*recorder)
         return pcs_out_of_memory(error);
-    (*recorder)->model = model;
-    pcs_status status = lay_out(*recorder, options)
-                            ? pcs_folder_open(&(*recorder)->folder, options->directory, error)
-                            : pcs_out_of_memory(error);
+    pcs_status status = pcs_folder_open(&(*recorder)->folder, options->directory, error);
     if (status == PCS_OK)
         status = options->resume ? resume(*recorder, options->resume, error)
                                  : begin(*recorder, options, error);
     if (status != PCS_OK)
-        release(recorder);
+        pcs_record_free(recorder);
     return status;
 }
 
@@ -214,6 +221,6 @@ pcs_status pcs_recorder_close(pcs_recorder **recorder, const char *status, const
     else
         pcs_record_summary(*recorder, "failed", failure->message, NULL);
     pcs_status result = outcome(*recorder, error);
-    release(recorder);
+    pcs_record_free(recorder);
     return result;
 }

@@ -1,6 +1,6 @@
 // Zoomable plots. A curve is {name, t, values}; a view is {name, curves}, one choice of a plot.
 
-const AXIS_WIDTH = 62, CURVES_AT_FIRST = 12;
+const AXIS_WIDTH = 62, CURVES_AT_FIRST = 10;
 
 // dygraphs wants one row for each time, with null where a curve has no sample.
 function mergeCurves(curves) {
@@ -37,15 +37,16 @@ class Plot {
         this.card = card(views.length > 1 ? title : `${title}${views[0].name}`, [choice],
             element("div", {className: "frame"}, this.box,
                     clock?.cursor(t => this.graph?.toDomXCoord(t))),
-            this.legend, this.reading, note && element("p", {className: "note"}, note));
+            this.reading, this.legend, note && element("p", {className: "note"}, note));
         clock?.onZoom.push(() => this.graph?.updateOptions({dateWindow: clock.window}));
     }
 
     // Call it once the card is on the page.
     show(index = this.chosen) {
         const view = this.views[index];
+        const stride = Math.ceil(view.curves.length / CURVES_AT_FIRST);
         this.curves = view.curves.map((curve, i) =>
-            ({colour: colourAt(i), visible: i < CURVES_AT_FIRST, ...curve}));
+            ({colour: colourAt(Math.floor(i / stride) + i % stride), visible: i % stride === 0, ...curve}));
         this.legend.replaceChildren(...this.curves.map(curve =>
             toggle([swatch(curve.colour), curve.name], curve.visible, visible => {
                 curve.visible = visible;
