@@ -51,8 +51,8 @@ static void items_are_placed_and_take_their_sides(void) {
     CHECK(is_at(model->planes[0].axes[1], sqrt(0.5), sqrt(0.5), 0));
     CHECK(model->frame_count == 2 && model->planes[1].frame == 1 && model->frames[1].body == 1);
     CHECK(is_at(model->planes[1].point, 0, 0, 1));
-    static const uint32_t starts[] = {0, 3, 5, 7, 10, 12, 12};
-    static const uint32_t planes[] = {0, 1, 2, 0, 2, 0, 2, 0, 1, 2, 0, 2};
+    static const uint32_t starts[] = {0, 3, 5, 7, 10, 11, 11};
+    static const uint32_t planes[] = {0, 1, 2, 0, 2, 0, 2, 0, 1, 2, 0};
     CHECK(!memcmp(model->pair_start, starts, sizeof starts));
     CHECK(!memcmp(model->pair_plane, planes, sizeof planes));
 }

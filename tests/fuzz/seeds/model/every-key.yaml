@@ -32,7 +32,7 @@ planes:
       rotation: {axis: [0, 0, 1], centre: [1, 0, 0], angle: {polynomial: [0, 1, 0.5]}}
     penalty: {law: flores, stiffness: 1.0e+6, exponent: 1.5, slip_speed: 0.01, min_speed: 0.01}
   - {name: top, point: [0, 0, -1], normal: [0, 0, 1], body: table, nodes: [m0, tip]}
-  - {name: ship, point: [0, 0, -3], normal: [0, 0, 1], frame: deck}
+  - {name: ship, point: [0, 0, -3], normal: [0, 0, 1], frame: deck, nodes: [m0, m1, m2, tip]}
 spheres: {<<: *steel, nodes: [m0, m2]}
 springs:
   - {repeat: 2, between: ["m{i}", "m{i+1}"], stiffness: 100, damping: 1, length: 1}
