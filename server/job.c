@@ -147,7 +147,7 @@ static void keep_failed_problem(pcs_job *job, pcs_answer *answer, pcs_error *err
     answer->error.problem = pcs_engine_failed_problem(job->engine);
     pcs_error writing, cause = *error;
     if (answer->error.problem && job->results.recorder &&
-        pcs_results_keep_problem(&job->results, answer->error.problem, &writing) != PCS_OK)
+        pcs_recorder_keep_problem(job->results.recorder, answer->error.problem, &writing) != PCS_OK)
         pcs_error_set(error, cause.status, "%.600s; and %.400s", cause.message, writing.message);
 }
 

@@ -3,13 +3,10 @@
 #include "base/memory.h"
 #include "files/checkpoint.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define HOST_CHECKPOINT_FILE "host-checkpoint.pcs"
-#define PROBLEM_FILE "failed-problem.dat"
 
 enum { PAYLOAD_VERSION = 1, LONGEST_FILE_NAME = 64 };
 
@@ -134,9 +131,6 @@ pcs_status pcs_results_open(pcs_results *results, const char *root, const char *
     /* No checkpoint may be ahead of the rows that are left. */
     if (call->resume)
         return pcs_results_checkpoint(results, engine, results->host_state, error);
-    unlink(path_of(results, PCS_CHECKPOINT_FILE).text);
-    unlink(path_of(results, HOST_CHECKPOINT_FILE).text);
-    unlink(path_of(results, PROBLEM_FILE).text);
     return PCS_OK;
 }
 
@@ -172,16 +166,6 @@ pcs_status pcs_results_checkpoint(pcs_results *results, pcs_engine *engine, pcs_
     pcs_status status = write_checkpoint(results, &archive, host_state.data != NULL, error);
     free(archive.written);
     return status;
-}
-
-pcs_status pcs_results_keep_problem(const pcs_results *results, const char *problem,
-                                    pcs_error *error) {
-    path file = path_of(results, PROBLEM_FILE);
-    FILE *stream = fopen(file.text, "we");
-    bool written = stream && fputs(problem, stream) >= 0;
-    if ((stream && fclose(stream) != 0) || !written)
-        return pcs_fail(error, PCS_IO_ERROR, "cannot write %.900s: %s", file.text, strerror(errno));
-    return PCS_OK;
 }
 
 pcs_status pcs_results_close(pcs_results *results, const char *status, const char *message,

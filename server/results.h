@@ -35,9 +35,6 @@ pcs_status pcs_results_add(pcs_results *results, const pcs_row *row, pcs_error *
 pcs_status pcs_results_checkpoint(pcs_results *results, pcs_engine *engine, pcs_bytes host_state,
                                   pcs_error *error);
 
-pcs_status pcs_results_keep_problem(const pcs_results *results, const char *problem,
-                                    pcs_error *error);
-
 /* Takes the arguments of pcs_recorder_close. */
 pcs_status pcs_results_close(pcs_results *results, const char *status, const char *message,
                              pcs_error *error);

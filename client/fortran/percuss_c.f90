@@ -1,0 +1,144 @@
+! percuss/client.h as Fortran sees it, name for name. The module `percuss` is easier to use.
+module percuss_c
+  use, intrinsic :: iso_c_binding
+  implicit none
+
+  enum, bind(c)
+    enumerator :: pcs_ok = 0, pcs_bad_input, pcs_bad_model, pcs_solver_failed, pcs_not_converged, &
+                  pcs_limit, pcs_no_memory, pcs_io_error, pcs_timed_out, pcs_interrupted, &
+                  pcs_no_session, pcs_denied
+  end enum
+
+  type, bind(c) :: pcs_error
+    integer(c_int) :: status = pcs_ok
+    character(kind=c_char) :: message(1024) = c_null_char
+  end type
+
+  type, bind(c) :: pcs_start
+    type(c_ptr) :: force = c_null_ptr, position = c_null_ptr, velocity = c_null_ptr, &
+                   acceleration = c_null_ptr, frames = c_null_ptr
+    logical(c_bool) :: contact_only = .false.
+  end type
+
+  type, bind(c) :: pcs_session_options
+    type(c_ptr) :: endpoint = c_null_ptr, model = c_null_ptr
+    type(pcs_start) :: start
+    integer(c_size_t) :: node_count = 0, frame_count = 0
+    real(c_double) :: timeout = 0
+    type(c_ptr) :: results = c_null_ptr
+    logical(c_bool) :: no_results = .false.
+    type(c_ptr) :: state = c_null_ptr
+    integer(c_size_t) :: state_size = 0
+    type(c_ptr) :: channels = c_null_ptr
+    integer(c_size_t) :: channel_count = 0
+    type(c_ptr) :: settings = c_null_ptr
+    integer(c_size_t) :: setting_count = 0
+    logical(c_bool) :: overwrite = .false.
+    type(c_ptr) :: resume = c_null_ptr, key = c_null_ptr, server_key = c_null_ptr
+    type(c_funptr) :: waiting = c_null_funptr
+    type(c_ptr) :: waiting_context = c_null_ptr
+  end type
+
+  type, bind(c) :: pcs_session_info
+    type(c_ptr) :: id
+    integer(c_size_t) :: node_count
+    type(c_ptr) :: nodes
+    integer(c_size_t) :: frame_count
+    type(c_ptr) :: frames, start
+    logical(c_bool) :: motion_coupling
+    real(c_double) :: step, end
+    type(c_ptr) :: results, host_state
+    integer(c_size_t) :: host_state_size
+  end type
+
+  ! The first members of pcs_snapshot.
+  type, bind(c) :: pcs_snapshot_head
+    integer(c_int64_t) :: step
+    real(c_double) :: t, h
+    integer(c_size_t) :: node_count
+    type(c_ptr) :: position, velocity
+  end type
+
+  type, bind(c) :: pcs_request
+    integer(c_int64_t) :: step = 0
+    real(c_double) :: h = 0
+    type(c_ptr) :: frames = c_null_ptr
+    logical(c_bool) :: snapshot = .false.
+    type(c_ptr) :: force = c_null_ptr, impulse = c_null_ptr
+    logical(c_bool) :: tangent = .false., jacobian = .false.
+    type(c_ptr) :: position = c_null_ptr, velocity = c_null_ptr, mobility = c_null_ptr
+    logical(c_bool) :: restart = .false.
+  end type
+
+  type, bind(c) :: pcs_triplets
+    integer(c_size_t) :: count
+    type(c_ptr) :: row, column, value
+  end type
+
+  type, bind(c) :: pcs_reply
+    real(c_double) :: t
+    type(c_ptr) :: reaction
+    integer(c_size_t) :: impact_count
+    type(c_ptr) :: impacts
+    integer(c_int32_t) :: fallbacks
+    type(c_ptr) :: snapshot, position, velocity, impulse, tangent
+    type(pcs_triplets) :: jacobian
+    type(c_ptr) :: force
+    logical(c_bool) :: converged
+  end type
+
+  interface
+    integer(c_int) function pcs_session_open(options, session, error) bind(c)
+      import
+      type(pcs_session_options), intent(in) :: options
+      type(c_ptr), intent(out) :: session
+      type(pcs_error), intent(inout) :: error
+    end function
+
+    type(c_ptr) function pcs_session_describe(session) bind(c)
+      import
+      type(c_ptr), value :: session
+    end function
+
+    integer(c_int) function pcs_session_step(session, request, reply, error) bind(c)
+      import
+      type(c_ptr), value :: session
+      type(pcs_request), intent(in) :: request
+      type(pcs_reply), intent(out) :: reply
+      type(pcs_error), intent(inout) :: error
+    end function
+
+    integer(c_int) function pcs_session_set_solver(session, name, error) bind(c)
+      import
+      type(c_ptr), value :: session
+      character(kind=c_char), intent(in) :: name(*)
+      type(pcs_error), intent(inout) :: error
+    end function
+
+    subroutine pcs_session_record(session, values) bind(c)
+      import
+      type(c_ptr), value :: session
+      real(c_double), intent(in) :: values(*)
+    end subroutine
+
+    integer(c_int) function pcs_session_checkpoint(session, host_state, size, error) bind(c)
+      import
+      type(c_ptr), value :: session, host_state
+      integer(c_size_t), value :: size
+      type(pcs_error), intent(inout) :: error
+    end function
+
+    integer(c_int) function pcs_session_close(session, error) bind(c)
+      import
+      type(c_ptr), intent(inout) :: session
+      type(pcs_error), intent(inout) :: error
+    end function
+
+    integer(c_int) function pcs_session_abort(session, reason, error) bind(c)
+      import
+      type(c_ptr), intent(inout) :: session
+      character(kind=c_char), intent(in) :: reason(*)
+      type(pcs_error), intent(inout) :: error
+    end function
+  end interface
+end module percuss_c

@@ -1,0 +1,112 @@
+"""What is exchanged in a step. Units are SI, axes are the world's, and vectors are rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import BadInput
+
+Array = NDArray[np.float64]
+
+
+def pack(name: str, values: ArrayLike | None, *shape: int) -> bytes | None:
+    """A flat array is taken as it is. Any other must have `shape`, in which -1 is any length, so
+    that a transposed array does not pass."""
+    if values is None:
+        return None
+    array = np.asarray(values)
+    if array.dtype.kind not in "fiu":
+        raise BadInput(f"{name} must hold real numbers, got {array.dtype}")
+    fits = array.ndim == len(shape) and all(n in (-1, m) for n, m in zip(shape, array.shape))
+    if array.ndim > 1 and not fits:
+        wanted = ", ".join("n" if n < 0 else str(n) for n in shape)
+        raise BadInput(f"{name} has the shape {array.shape}; it must be flat or ({wanted})")
+    return array.astype("<f8", copy=False).tobytes()
+
+
+def unpack(data: bytes, *shape: int) -> Array:
+    return np.frombuffer(data, "<f8").reshape(-1, *shape).copy()
+
+
+@dataclass
+class Frame:
+    """The motion of a plane's carrier. A point r in its axes lies at position + rotation @ r."""
+
+    position: ArrayLike = (0.0, 0.0, 0.0)
+    rotation: ArrayLike = field(default_factory=lambda: np.eye(3))
+    velocity: ArrayLike = (0.0, 0.0, 0.0)
+    angular_velocity: ArrayLike = (0.0, 0.0, 0.0)
+
+
+def pack_frames(frames: Sequence[Frame] | None) -> bytes | None:
+    if frames is None:
+        return None
+    parts = []
+    for index, frame in enumerate(frames):
+        for name, size in (("position", 3), ("rotation", 9), ("velocity", 3),
+                           ("angular_velocity", 3)):
+            part = pack(name, getattr(frame, name), *((3, 3) if size == 9 else (1, 3))) or b""
+            if len(part) != 8 * size:
+                raise BadInput(f"the {name} of frame {index} has {len(part) // 8} numbers; "
+                               f"it must have {size}")
+            parts.append(part)
+    return b"".join(parts)
+
+
+@dataclass(frozen=True)
+class Impact:
+    node: str
+    other: str  # a plane or a node
+    time: float
+    speed: float  # of approach
+    impulse: float  # along the normal
+
+
+@dataclass(frozen=True)
+class Reply:
+    t: float
+    reaction: Array  # (frames, 6): the contacts' force and moment on each frame
+    impacts: list[Impact]
+    fallbacks: int  # contact problems that the chosen solver did not solve
+    energy: dict[str, float] | None  # the ledger, if asked for
+
+
+@dataclass(frozen=True)
+class ForceReply(Reply):
+    position: Array  # (nodes, 3)
+    velocity: Array
+    impulse: Array  # of the contacts, over the step
+    tangent: Array | None  # (nodes, 3, 3): d velocity / d force
+    # (values, (rows, columns)), as scipy.sparse.coo_array takes it
+    jacobian: tuple[Array, tuple[NDArray[np.uint32], NDArray[np.uint32]]] | None
+
+
+@dataclass(frozen=True)
+class MotionReply(Reply):
+    force: Array  # (nodes, 3): to apply to the host
+    converged: bool  # this force is the last of the step
+
+
+def common_fields(reply: dict[str, Any], nodes: Sequence[str],
+                  others: Sequence[str]) -> dict[str, Any]:
+    return {
+        "t": reply["t"],
+        "reaction": unpack(reply.get("reaction", b""), 6),
+        "impacts": [Impact(nodes[i["node"]], others[i["other"]], i["time"], i["speed"],
+                           i["impulse"]) for i in reply.get("impacts", ())],
+        "fallbacks": reply.get("fallbacks", 0),
+        "energy": reply.get("snapshot", {}).get("energy"),
+    }
+
+
+def force_fields(reply: dict[str, Any], jacobian: bool) -> dict[str, Any]:
+    entries = reply.get("jacobian", {})
+    indices = tuple(np.frombuffer(entries.get(name, b""), "<u4") for name in ("row", "column"))
+    return {
+        **{name: unpack(reply[name], 3) for name in ("position", "velocity", "impulse")},
+        "tangent": unpack(reply["tangent"], 3, 3) if "tangent" in reply else None,
+        "jacobian": (unpack(entries.get("value", b"")), indices) if jacobian else None,
+    }

@@ -1,0 +1,183 @@
+"""The host's end of a session."""
+
+import contextlib
+import json
+import operator
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .errors import BadInput, NoSession, PercussError
+from .line import Line, Message
+from .replies import (Array, ForceReply, Frame, MotionReply, common_fields, force_fields, pack,
+                      pack_frames, unpack)
+from .server import Place, Server
+
+Model = Place | Mapping[str, Any]
+
+
+def to_yaml(value: object) -> str:
+    def plain(item: object) -> object:
+        if isinstance(item, (np.ndarray, np.generic)):
+            return item.tolist()
+        raise BadInput(f"a model cannot hold {item!r}")
+
+    return json.dumps(value, ensure_ascii=False, default=plain)
+
+
+def model_text(model: Model) -> bytes:
+    if isinstance(model, Mapping):
+        return to_yaml(dict(model)).encode()
+    if isinstance(model, str) and ("\n" in model or model.lstrip().startswith("{")):
+        return model.encode()
+    return Path(model).read_bytes()
+
+
+class Session:
+    """One model on a server. Use it in a `with` block, from one thread at a time.
+
+    `model` is a file's path, YAML text of more than one line, or a dictionary. Without `endpoint`
+    the session starts a server of its own and `results` is the folder to record in; with one,
+    `results` names a folder among that server's results. docs/python.md has the other arguments.
+    """
+
+    def __init__(self, model: Model, endpoint: str | None = None, *,
+                 results: Place | None = None, overwrite: bool = False,
+                 resume: Literal["latest", "host"] | None = None, state: bytes | None = None,
+                 settings: Mapping[str, object] | None = None, channels: Sequence[str] = (),
+                 force: ArrayLike | None = None, position: ArrayLike | None = None,
+                 velocity: ArrayLike | None = None, acceleration: ArrayLike | None = None,
+                 frames: Sequence[Frame] | None = None, contact_only: bool = False,
+                 timeout: float = 20.0, key: Place | None = None,
+                 server_key: Place | None = None) -> None:
+        start = {"force": force, "position": position, "velocity": velocity,
+                 "acceleration": acceleration}
+        request = {
+            "op": "open", "version": 1, "token": secrets.token_hex(16), "model": model_text(model),
+            "settings": [f"{path}={to_yaml(value)}" for path, value in (settings or {}).items()],
+            "channels": list(channels), "frames": pack_frames(frames), "state": state,
+            "contact_only": bool(contact_only), "overwrite": bool(overwrite), "resume": resume,
+            **{name: pack(name, values, -1, 3) for name, values in start.items()},
+        }
+        self._record: bytes | None = None
+        self._open = False
+        self.summary: dict[str, Any] | None = None  # set by `close`
+        with contextlib.ExitStack() as resources:
+            check = None
+            if endpoint is None:
+                folder = None if results is None else Path(os.path.abspath(results))
+                server = resources.enter_context(Server(folder and folder.parent))
+                endpoint, results, check = server.endpoint, folder and folder.name, server.check
+            self.endpoint = endpoint
+            self._line = Line(endpoint, timeout, key, server_key, check)
+            resources.callback(self._line.close)
+            self._describe(self._line.call({**request, "results": results and os.fspath(results)}))
+            self._resources = resources.pop_all()
+        self._open = True
+
+    def _describe(self, reply: Message) -> None:
+        self.id: str = reply["session"]
+        self.nodes: list[str] = reply["nodes"]
+        self.frames: list[str] = reply["frames"]
+        self.coupling: str = reply["coupling"]
+        self.solver: str = reply["solver"]  # as of the last reply
+        self.warnings: list[str] = reply["warnings"]
+        self.h: float = reply["h"]  # these two are the model's `time`
+        self.end: float = reply["end"]
+        self.start_step: int = reply["step"]  # steps already taken, if it was resumed
+        self.start_time: float = reply["t"]
+        self.start_position: Array = unpack(reply["position"], 3)
+        self.start_velocity: Array = unpack(reply["velocity"], 3)
+        self.host_state: bytes | None = reply.get("host_state")
+        self._names = reply["model_nodes"], reply["planes"] + reply["model_nodes"]
+
+    def _call(self, op: str, **fields: object) -> Message:
+        if not self._open:
+            raise NoSession("the session is closed")
+        if op != "set":
+            fields["record"] = self._record
+        given = {name: value for name, value in fields.items()
+                 if value is not None and value is not False}
+        reply = self._line.call({"op": op, "session": self.id, **given})
+        if op != "set":
+            self._record = None
+        self.solver = reply.get("solver", self.solver)
+        return reply
+
+    def step(self, step: int, h: float, force: ArrayLike | None = None, *,
+             impulse: ArrayLike | None = None, frames: Sequence[Frame] | None = None,
+             tangent: bool = False, jacobian: bool = False, energy: bool = False) -> ForceReply:
+        """Force coupling: tries a step under `force`, the host's force at the end of it.
+
+        Steps count from 1. The same number retries, and the next one commits the last trial.
+        """
+        if self.coupling != "force":
+            raise BadInput("step is for force coupling, but this model's is motion: use move")
+        reply = self._call(
+            "step", step=operator.index(step), h=float(h), force=pack("force", force, -1, 3),
+            impulse=pack("impulse", impulse, -1, 3), frames=pack_frames(frames),
+            tangent=bool(tangent), jacobian=bool(jacobian), snapshot=bool(energy))
+        return ForceReply(**common_fields(reply, *self._names), **force_fields(reply, jacobian))
+
+    def move(self, step: int, h: float, position: ArrayLike, velocity: ArrayLike, *,
+             mobility: ArrayLike | None = None, frames: Sequence[Frame] | None = None,
+             restart: bool = False, energy: bool = False) -> MotionReply:
+        """Motion coupling: gives the motion at the end of a step, under the force last returned.
+
+        Repeat it with the same number until the reply has converged.
+        """
+        if self.coupling != "motion":
+            raise BadInput("move is for motion coupling, but this model's is force: use step")
+        order = 3 * len(self.nodes) + 6 * len(self.frames)
+        reply = self._call(
+            "step", step=operator.index(step), h=float(h),
+            position=pack("position", position, -1, 3), velocity=pack("velocity", velocity, -1, 3),
+            mobility=pack("mobility", mobility, order, order), frames=pack_frames(frames),
+            restart=bool(restart), snapshot=bool(energy))
+        return MotionReply(**common_fields(reply, *self._names), force=unpack(reply["force"], 3),
+                           converged=reply["converged"])
+
+    def record(self, values: ArrayLike) -> None:
+        """The channels' values at the end of the last trial, or at the start if there was none."""
+        self._record = pack("record", values, -1)
+
+    def set_solver(self, name: str) -> None:
+        self._call("set", solver=name)
+
+    def save(self) -> bytes:
+        """Commits the last trial, and returns a `state` for another session to continue from."""
+        state: bytes = self._call("save")["state"]
+        return state
+
+    def checkpoint(self, host_state: bytes | None = None) -> None:
+        """Commits the last trial, and has the server write a checkpoint among the results."""
+        self._call("checkpoint", commit=True, host_state=host_state)
+
+    def close(self, failure: str | None = None) -> None:
+        """Commits the last trial; or, with `failure`, drops it and marks the results as failed."""
+        if not self._open:
+            return
+        with self._resources:
+            try:
+                self.summary = self._call("close", failure=failure)["summary"]
+            finally:
+                self._open = False
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if error is None:
+            self.close()
+            return
+        self._record = None
+        with contextlib.suppress(PercussError):  # the first error is the one to show
+            if isinstance(error, KeyboardInterrupt):
+                with contextlib.suppress(PercussError):
+                    self._call("checkpoint")
+            self.close(repr(error))

@@ -1,0 +1,175 @@
+"""The Python package."""
+
+import importlib.util
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+from relay import Relay
+from support import BIN, EXAMPLES, ROOT, main
+from wire import BALL, DEADLINE, H, HEAVY, POINT, ServerCase, tables, wait_for
+
+PACKAGE = ROOT / "client" / "python"
+os.environ["PERCUSSD"] = str(BIN / "percussd")
+sys.path.insert(0, str(PACKAGE))
+percuss = importlib.import_module("percuss")
+
+
+def needs(*modules):
+    missing = [name for name in modules if importlib.util.find_spec(name) is None]
+    return unittest.skipIf(missing, f"not installed: {', '.join(missing)}")
+
+
+def fall(session, steps):
+    x, v, force = session.start_position, session.start_velocity, np.zeros((1, 3))
+    for step in range(1, steps + 1):
+        converged = False
+        while not converged:
+            next_v = v + H * (force + [0, 0, -9.81])
+            next_x = x + H * (v + next_v) / 2
+            reply = session.move(step, H, next_x, next_v, mobility=H * np.eye(3))
+            force, converged = reply.force, reply.converged
+        x, v = next_x, next_v
+
+
+class Package(ServerCase):
+    def test_a_session_with_its_own_server_records(self):
+        folder = self.scratch / "my run"
+        with percuss.Session(self.write("ball.yaml", BALL), results=folder, channels=["n"],
+                             settings={"planes.floor.restitution": 0.5},
+                             position=[[0, 0, 1]], velocity=np.zeros(3)) as session:
+            impacts = []
+            for step in range(1, 701):
+                reply = session.step(step, H, tangent=True, energy=True)
+                session.record([step])
+                impacts += reply.impacts
+        self.assertFalse(Path(session.endpoint.removeprefix("ipc://")).parent.exists())
+        self.assertEqual([(impact.node, impact.other) for impact in impacts], [("ball", "floor")])
+        np.testing.assert_allclose(reply.tangent, [H / 2 * np.eye(3)], atol=1e-18)
+        self.assertAlmostEqual(reply.energy["impact_loss"], 0.75 * 9.81, delta=0.03)
+        self.assertEqual(session.summary["steps"], 700)
+
+        results = percuss.load_results(folder)
+        self.assertAlmostEqual(results.position("ball")[results.t > 0.5, 2].max(), 0.25, delta=3e-3)
+        np.testing.assert_array_equal(results.velocity("ball")[-1], reply.velocity[0])
+        np.testing.assert_array_equal(results.table("channels")["n"][1:], np.arange(1, 701))
+        self.assertEqual(set(results.table("contacts")["other"]), {"floor"})
+        with open(folder / "nodes.csv", "a") as file:
+            file.write("0.701,0,0,0.2")
+        self.assertEqual(len(percuss.load_results(folder).t), 701)
+
+    @needs("pandas")
+    def test_results_as_a_frame(self):
+        model = {"nodes": [{"name": 'a,"é', "mass": 2, "position": np.array([0, 0, 1e-7])}]}
+        with percuss.Session(model, results=self.results) as session:
+            session.step(1, 0.5, impulse=[4, 0, 0])
+        self.assertEqual(percuss.load_results(self.results).frame().loc[0.5, 'a,"é.vx'], 2)
+
+    def test_frames_and_the_jacobian(self):
+        model = BALL.replace("name: floor,", "name: floor, frame: lift,") + "frames: [{name: lift}]"
+        with percuss.Session(model, position=[0, 0, 0], velocity=[0, 0, 0]) as session:
+            reply = session.step(1, H, frames=[percuss.Frame()], jacobian=True)
+        np.testing.assert_allclose(reply.reaction, [[0, 0, -9.81, 0, 0, 0]], atol=1e-9)
+        matrix = np.zeros((12, 9))
+        np.add.at(matrix, reply.jacobian[1], reply.jacobian[0])
+        np.testing.assert_allclose(matrix[6:9, :3], 0.5 * np.eye(3), atol=1e-9)
+
+    def test_errors_are_exceptions(self):
+        self.assertRaisesRegex(percuss.BadModel, "nodez", percuss.Session, "nodez: []\n")
+        with self.assertRaises(ZeroDivisionError):
+            with percuss.Session(BALL, results=self.results) as session:
+                for wrong in ([1, 2], np.zeros((3, 1)), [np.nan, 0, 0], [1j, 0, 0]):
+                    self.assertRaisesRegex(percuss.BadInput, "force", session.step, 1, H, wrong)
+                self.assertRaises(percuss.BadInput, session.move, 1, H, [0, 0, 0], [0, 0, 0])
+                session.step(1, H)
+                session.step(2, H, [1 / 0, 0, 0])
+        summary = percuss.load_results(self.results).summary
+        self.assertEqual((summary["status"], summary["steps"]), ("failed", 0))
+        self.assertRaises(percuss.NoSession, session.step, 1, H)
+        endpoint = self.new_endpoint()
+        self.assertRaisesRegex(percuss.TimedOut, f"{endpoint} after 0.2 s", percuss.Session, BALL,
+                               endpoint, timeout=0.2)
+
+    def test_checkpoints_and_saved_states(self):
+        with percuss.Session(BALL, results=self.results) as session:
+            session.step(1, H)
+            session.checkpoint(b"mine")
+            state = session.save()
+            end = session.step(2, H)
+        for how in {"results": self.results, "resume": "host"}, {"state": state}:
+            with percuss.Session(BALL, **how) as session:
+                self.assertEqual(session.host_state, None if "state" in how else b"mine")
+                reply = session.step(session.start_step + 1, H)
+            np.testing.assert_array_equal(reply.position, end.position)
+
+    def test_lost_messages_change_nothing(self):
+        daemon = self.serve()
+        relay = Relay(self.new_endpoint(), daemon.endpoint,
+                      [("reply", 1), ("request", 20), ("reply", 97), ("reply", 102)])
+        self.addCleanup(relay.close)
+        for name, endpoint in ("direct", daemon.endpoint), ("lossy", relay.endpoint):
+            with percuss.Session(POINT, endpoint, results=name, timeout=5) as session:
+                fall(session, 60)
+        self.assertEqual(relay.lose, set())
+        self.assertEqual(tables(self.results / "lossy"), tables(self.results / "direct"))
+
+    def test_a_slow_server_is_kept_and_a_dead_one_is_reported(self):
+        daemon = self.serve()
+        session = percuss.Session(HEAVY % 100000, daemon.endpoint, timeout=1)
+        signal.signal(signal.SIGALRM, lambda *_: daemon.kill())
+        start = time.monotonic()
+        signal.setitimer(signal.ITIMER_REAL, 1.5)
+        self.assertRaisesRegex(percuss.TimedOut, daemon.endpoint, session.step, 1, 0.1)
+        self.assertGreater(time.monotonic() - start, 2)
+        self.assertRaises(percuss.TimedOut, session.close)
+
+    def test_keys(self):
+        for name in ("server", "friend", "stranger"):
+            self.percuss("keygen", name)
+        daemon = self.serve("--key", self.scratch / "server.key", "--allow",
+                            self.scratch / "friend.pub", bind="tcp://127.0.0.1:*")
+
+        def connect(name):
+            return percuss.Session(BALL, daemon.endpoint, key=self.scratch / name,
+                                   server_key=self.scratch / "server.pub")
+
+        connect("friend.key").close()
+        self.assertRaises(percuss.Denied, connect, "stranger.key")
+        self.assertRaises(percuss.BadInput, connect, "friend.pub")
+
+    def test_a_private_server_ends_with_its_parent(self):
+        script = ("import os, sys, percuss\n"
+                  "session = percuss.Session(sys.argv[1], results=sys.argv[2])\n"
+                  "print(session.endpoint, flush=True)\n"
+                  "os.kill(os.getpid(), 9)")
+        done = subprocess.run([sys.executable, "-c", script, BALL, self.results], cwd=PACKAGE,
+                              capture_output=True, text=True, timeout=DEADLINE)
+        self.assertIn("ipc://", done.stdout, done.stderr)
+        folder = Path(done.stdout.strip().removeprefix("ipc://")).parent
+        wait_for(lambda: not folder.exists(), "the server to tidy up")
+        self.assertEqual(percuss.load_results(self.results).summary["status"], "interrupted")
+
+    @needs("pip", "setuptools", "wheel", "scipy")
+    def test_the_example_runs_on_the_installed_package(self):
+        source = shutil.copytree(PACKAGE, self.scratch / "source")
+        site = self.scratch / "site"
+        subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--no-index",
+                        "--no-build-isolation", "--no-deps", "--target", site, source],
+                       check=True, capture_output=True, timeout=3 * DEADLINE)
+        self.assertTrue((site / "percuss" / "py.typed").exists())
+        done = subprocess.run([sys.executable, EXAMPLES / "hosts" / "pendulum.py"], text=True,
+                              env=os.environ | {"PYTHONPATH": str(site)}, capture_output=True,
+                              timeout=DEADLINE)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertAlmostEqual(float(done.stdout.split()[2]), 0.64, delta=0.005)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+! Tests of the Fortran module. Usage: fortran-checks ENDPOINT, of a server that records.
+program checks
+  use, intrinsic :: iso_c_binding
+  use percuss
+  implicit none
+  integer, parameter :: dp = c_double
+  real(dp), parameter :: h = 1d-3
+  character(*), parameter :: nl = new_line('a')
+  character(256) :: endpoint
+
+  call get_command_argument(1, endpoint)
+  call structures_match_c()
+  call force_coupling_and_resume()
+  call a_turned_frame_takes_the_reaction()
+  print '(a)', 'all passed'
+
+contains
+
+  subroutine check(condition, what)
+    logical, intent(in) :: condition
+    character(*), intent(in) :: what
+    if (.not. condition) error stop what
+  end subroutine
+
+  subroutine structures_match_c()
+    use percuss_c
+    interface
+      subroutine c_sizes(sizes) bind(c)
+        import
+        integer(c_size_t), intent(out) :: sizes(6)
+      end subroutine
+    end interface
+    integer(c_size_t) :: sizes(6)
+    type(pcs_error) :: error
+    type(pcs_session_options) :: options
+    type(pcs_session_info) :: info
+    type(pcs_snapshot_head) :: head
+    type(pcs_request) :: request
+    type(pcs_reply) :: reply
+    call c_sizes(sizes)
+    call check(all(sizes == [c_sizeof(error), c_sizeof(options), c_sizeof(info), c_sizeof(head), &
+                             c_sizeof(request), c_sizeof(reply)]), 'sizes')
+  end subroutine
+
+  subroutine force_coupling_and_resume()
+    character(*), parameter :: model = &
+      'nodes: [{name: a, mass: 2, position: [0, 0, 0]}, {name: b, mass: 4, position: [1, 2, 3]}]'
+    type(percuss_session) :: session
+    real(dp), dimension(3, 2) :: force, x, v
+    real(dp) :: tangent(3, 3, 2)
+    integer :: step, status
+
+    call session%open('nodez: []', endpoint, status=status)
+    call check(status == pcs_bad_model .and. index(session%message, 'nodez') > 0, 'wrong model')
+    force = reshape([2, 0, 0, 0, 0, 8], [3, 2])
+    call session%open(model, endpoint, results='run', channels=['load', 'n   '], force=force)
+    call check(session%node_name(2) == 'b', 'name')
+    call check(all(abs(session%start_position(:, 2) - [1, 2, 3]) < 1d-15), 'start')
+    call session%step(1, h, force(:, 1:1), x, v, status=status)
+    call check(status == pcs_bad_input .and. index(session%message, '(3, 2)') > 0, 'wrong shape')
+    call session%set_solver('auto')
+    do step = 1, 100
+      call session%step(step, h, force, x, v, tangent)
+      call session%record([2d0, real(step, dp)])
+      if (step == 60) call session%checkpoint([1.5d0, -2d0])
+    end do
+    call check(abs(v(1, 1) - 0.1d0) < 1d-13 .and. abs(v(3, 2) - 0.2d0) < 1d-13, 'v = F t / m')
+    call check(abs(tangent(2, 2, 2) - h / 8) < 1d-15, 'tangent = theta h / m')
+    call session%close()
+
+    call session%open(model, endpoint, results='run', channels=['load', 'n   '], resume='host')
+    call check(session%start_step == 60 .and. size(session%host_state) == 2, 'resumed')
+    call check(all(abs(session%host_state - [1.5d0, -2d0]) < 1d-15), 'host state')
+    call session%close(failure='on purpose')
+    call session%set_solver('auto', status)
+    call check(status == pcs_no_session, 'closed')
+  end subroutine
+
+  ! The frame is turned so that its z lies along the world's x. Read by rows, it would be -x.
+  subroutine a_turned_frame_takes_the_reaction()
+    character(*), parameter :: model = &
+      'frames: [{name: cart}]' // nl // &
+      'nodes: [{name: a, mass: 1, position: [0, 0, 0]}]' // nl // &
+      'planes: [{name: wall, frame: cart, point: [0, 0, 0], normal: [0, 0, 1]}]'
+    type(percuss_session) :: session
+    type(percuss_frame) :: frames(1)
+    real(dp) :: force(3, 1), x(3, 1), v(3, 1), reaction(6, 1)
+    frames(1)%rotation = reshape([0, 0, -1, 0, 1, 0, 1, 0, 0], [3, 3])
+    force(:, 1) = [-3, 0, 0]
+    call session%open(model, endpoint, force=force, frames=frames)
+    call session%step(1, h, force, x, v, frames=frames, reaction=reaction)
+    call check(all(abs(v) < 1d-12) .and. abs(reaction(1, 1) + 3) < 1d-9, 'reaction')
+    call session%close()
+  end subroutine
+end program checks
