@@ -41,11 +41,13 @@ static void require(bool condition, const char *failure) {
 
 static void open_host(host *self, pcs_session_options options, size_t nodes) {
     char model[512];
-    snprintf(model, sizeof model,
-             "gravity: [0, 0, -%g]\n"
-             "nodes: [{name: 'n{i}', mass: 1, position: [0, 0, 0], repeat: %zu, shift: [0, 1, 0]}]\n"
-             "planes: [{point: [0, 0, 0], normal: [0, 0, 1], friction: %g}]\n",
-             gravity, nodes, friction);
+    snprintf(
+        model, sizeof model,
+        "percuss: 1\n"
+        "gravity: [0, 0, -%g]\n"
+        "nodes: [{name: 'n{i}', mass: 1, position: [0, 0, 0], repeat: %zu, shift: [0, 1, 0]}]\n"
+        "planes: [{point: [0, 0, 0], normal: [0, 0, 1], friction: %g}]\n",
+        gravity, nodes, friction);
     double *force = calloc(3 * nodes, sizeof *force);
     require(force, "out of memory");
     for (size_t i = 0; i < nodes; i++)

@@ -189,8 +189,11 @@ static pcs_status serve_session(errand *e, pcs_error *error) {
         if (e->reply.data)
             return PCS_OK;
     }
-    if (!job->engine)
-        return pcs_fail(error, PCS_NO_SESSION, "the session has ended: %s", slot->epitaph);
+    if (!job->engine) {
+        bool stopped = job->status.status && !strcmp(job->status.status, "interrupted");
+        pcs_status gone = stopped ? PCS_INTERRUPTED : PCS_NO_SESSION;
+        return pcs_fail(error, gone, "the session has ended: %s", slot->epitaph);
+    }
 
     pcs_status status = work(e, slot, error);
     if (job->ruined && job->engine)

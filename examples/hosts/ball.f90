@@ -6,6 +6,7 @@ program ball
   implicit none
 
   character(*), parameter :: model = &
+    'percuss: 1' // new_line('a') // &
     'host: {coupling: motion, method: constant-force}' // new_line('a') // &
     'nodes: [{name: ball, mass: 0, position: [0, 0, 1]}]' // new_line('a') // &
     'planes: [{name: floor, point: [0, 0, 0], normal: [0, 0, 1], restitution: 0.8}]'

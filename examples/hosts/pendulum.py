@@ -7,6 +7,7 @@ from scipy.integrate import solve_ivp
 import percuss
 
 MODEL = """
+percuss: 1
 host: {coupling: motion, method: constant-force}
 nodes: [{name: bob, mass: 0}]
 planes: [{name: wall, point: [0, 0, 0], normal: [1, 0, 0], restitution: 0.8}]

@@ -3,14 +3,17 @@
 #include <percuss/client.h>
 
 static const char model[] =
+    "percuss: 1\n"
     "gravity: [0, 0, -9.81]\n"
     "nodes: [{name: block, mass: 1, position: [0, 0, 0]}]\n"
     "planes: [{name: floor, point: [0, 0, 0], normal: [0, 0, 1], friction: 0.3}]\n";
 
 int main(int argc, char **argv) {
     const double push[3] = {5, 0, 0};
-    pcs_session_options options = {
-        .endpoint = argc > 1 ? argv[1] : NULL, .model = model, .start.force = push, .node_count = 1};
+    pcs_session_options options = {.endpoint = argc > 1 ? argv[1] : NULL,
+                                   .model = model,
+                                   .start.force = push,
+                                   .node_count = 1};
     pcs_session *session;
     pcs_error error;
     pcs_status status = pcs_session_open(&options, &session, &error);

@@ -39,7 +39,8 @@ class Protocol(ServerCase):
         self.host = self.connect(self.daemon)
 
     def test_force_coupling_follows_newton(self):
-        opened = self.host.open("nodes: [{name: é, mass: 2, position: [1, 2, 3]}]", force=[4, 0, 0])
+        opened = self.host.open("{percuss: 1, nodes: [{name: é, mass: 2, position: [1, 2, 3]}]}",
+                                force=[4, 0, 0])
         self.assertEqual((opened["nodes"], opened["position"], opened["velocity"]),
                          (["é"], [1, 2, 3], [0, 0, 0]))
         for step in range(1, 501):
@@ -120,7 +121,7 @@ class Protocol(ServerCase):
         for fields, code, *parts in [
             ({"version": 7, "model": BALL, "novel": 1}, "bad_input", "7", "1"),
             ({"model": BALL}, "bad_input", "version"), ({"version": 1}, "bad_input", "model"),
-            ({"version": 1, "model": "\nnodez: []"}, "bad_model", "2", "nodez"),
+            ({"version": 1, "model": "percuss: 1\nnodez: []"}, "bad_model", "2", "nodez"),
             ({"version": 1, "model": b"\xff\xfe\xfd: 1"}, "bad_model"),
             ({"version": 1, "model": BALL, "velocity": [1]}, "bad_input", "velocity", "1", "3"),
             ({"version": 1, "model": POINT, "force": [0, 0, 0]}, "bad_input", "force", "motion"),

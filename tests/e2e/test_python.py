@@ -67,8 +67,8 @@ class Package(ServerCase):
 
     @needs("pandas")
     def test_results_as_a_frame(self):
-        model = {"nodes": [{"name": 'a,"é', "mass": 2, "position": np.array([0, 0, 1e-7])}]}
-        with percuss.Session(model, results=self.results) as session:
+        node = {"name": 'a,"é', "mass": 2, "position": np.array([0, 0, 1e-7])}
+        with percuss.Session({"percuss": 1, "nodes": [node]}, results=self.results) as session:
             session.step(1, 0.5, impulse=[4, 0, 0])
         self.assertEqual(percuss.load_results(self.results).frame().loc[0.5, 'a,"é.vx'], 2)
 
@@ -82,7 +82,7 @@ class Package(ServerCase):
         np.testing.assert_allclose(matrix[6:9, :3], 0.5 * np.eye(3), atol=1e-9)
 
     def test_errors_are_exceptions(self):
-        self.assertRaisesRegex(percuss.BadModel, "nodez", percuss.Session, "nodez: []\n")
+        self.assertRaisesRegex(percuss.BadModel, "nodez", percuss.Session, BALL + "nodez: []")
         with self.assertRaises(ZeroDivisionError):
             with percuss.Session(BALL, results=self.results) as session:
                 for wrong in ([1, 2], np.zeros((3, 1)), [np.nan, 0, 0], [1j, 0, 0]):

@@ -19,17 +19,20 @@ planes:
   - {name: floor, point: [0, 0, 0], normal: [0, 0, 1], restitution: 0.8, friction: 0.3}
 """
 BALL = """
+percuss: 1
 gravity: [0, 0, -9.81]
 nodes:
   - {name: ball, mass: 1, position: [0, 0, 0.01], velocity: [1, 0, 0]}
 """ + FLOOR
 POINT = """
+percuss: 1
 host: {coupling: motion, method: constant-force}
 nodes:
   - {name: ball, mass: 0, position: [0, 0, 0.01], velocity: [1, 0, 0]}
 """ + FLOOR
 # A model whose step can be made as slow as a test needs.
 HEAVY = """
+percuss: 1
 gravity: [0, 0, -9.81]
 integrator: {substeps: %d}
 nodes:

@@ -43,14 +43,14 @@ contains
   end subroutine
 
   subroutine force_coupling_and_resume()
-    character(*), parameter :: model = &
+    character(*), parameter :: model = 'percuss: 1' // nl // &
       'nodes: [{name: a, mass: 2, position: [0, 0, 0]}, {name: b, mass: 4, position: [1, 2, 3]}]'
     type(percuss_session) :: session
     real(dp), dimension(3, 2) :: force, x, v
     real(dp) :: tangent(3, 3, 2)
     integer :: step, status
 
-    call session%open('nodez: []', endpoint, status=status)
+    call session%open(model // nl // 'nodez: []', endpoint, status=status)
     call check(status == pcs_bad_model .and. index(session%message, 'nodez') > 0, 'wrong model')
     force = reshape([2, 0, 0, 0, 0, 8], [3, 2])
     call session%open(model, endpoint, results='run', channels=['load', 'n   '], force=force)
@@ -78,7 +78,7 @@ contains
 
   ! The frame is turned so that its z lies along the world's x. Read by rows, it would be -x.
   subroutine a_turned_frame_takes_the_reaction()
-    character(*), parameter :: model = &
+    character(*), parameter :: model = 'percuss: 1' // nl // &
       'frames: [{name: cart}]' // nl // &
       'nodes: [{name: a, mass: 1, position: [0, 0, 0]}]' // nl // &
       'planes: [{name: wall, frame: cart, point: [0, 0, 0], normal: [0, 0, 1]}]'

@@ -114,7 +114,7 @@ class Line:
                 self._check_alive(silence)
                 if since_ping >= min(self._timeout / 4, PING_SECONDS):
                     ping = {name: request.get(name) for name in ("session", "token", "sequence")}
-                    self._send(msgpack.packb({"op": "ping", **ping}))
+                    self._send(msgpack.packb(dict(ping, op="ping")))
                     since_ping, asked = 0.0, True
             elif reply.get("sequence", self._sequence) != self._sequence:
                 continue

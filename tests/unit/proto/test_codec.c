@@ -160,7 +160,8 @@ static void a_declared_size_reserves_nothing(void) {
 static void text_is_mended(void) {
     char text[] = "é\xc3(\xed\xa0\x80\xc0\xaf\n€\xe2\x82";
     pcs_mend_text(text, true);
-    CHECK(!strcmp(text, "é?(" "??????€??"));
+    CHECK(!strcmp(text, "é?("
+                        "??????€??"));
 }
 
 TEST_MAIN(TEST(calls_survive_both_encodings), TEST(answers_survive_both_encodings),
