@@ -12,7 +12,7 @@ import zmq
 from support import BIN, Case
 
 H = 1e-3
-DEADLINE = 60
+DEADLINE = 30
 
 FLOOR = """
 planes:
