@@ -65,11 +65,20 @@ static size_t line_of_offset(const parser *p, size_t offset) {
     return line;
 }
 
-static bool line_has_tab(const parser *p, size_t wanted) {
+/* What is hard to see, on the line of a syntax error or the one before. */
+static const char *hidden_cause(const parser *p, size_t wanted) {
+    static const char *const causes[][2] = {
+        {"\t", "there is a tab here, and YAML wants spaces"},
+        {"\xc2\xa0", "there is a no-break space here; type a plain one"},
+        {"```", "remove the Markdown fence"}};
+    const char *found = NULL;
     for (size_t at = 0, line = 1; at < p->length && line <= wanted; line += ends_line(p, at++))
-        if (line == wanted && p->text[at] == '\t')
-            return true;
-    return false;
+        for (size_t i = 0; line + 1 >= wanted && i < sizeof causes / sizeof *causes; i++) {
+            size_t length = strlen(causes[i][0]);
+            if (length <= p->length - at && !memcmp(p->text + at, causes[i][0], length))
+                found = causes[i][1];
+        }
+    return found;
 }
 
 static pcs_status explain_syntax(parser *p) {
@@ -80,9 +89,9 @@ static pcs_status explain_syntax(parser *p) {
         return refuse(p, PCS_BAD_MODEL, line_of_offset(p, yaml->problem_offset),
                       "%s; save the model as plain text in UTF-8", yaml->problem);
     size_t line = yaml->problem_mark.line + 1;
-    if (yaml->error == YAML_SCANNER_ERROR && line_has_tab(p, line))
-        return refuse(p, PCS_BAD_MODEL, line, "%s; this line has a tab, and YAML wants spaces",
-                      yaml->problem);
+    const char *cause = yaml->error == YAML_SCANNER_ERROR ? hidden_cause(p, line) : NULL;
+    if (cause)
+        return refuse(p, PCS_BAD_MODEL, line, "%s; %s", yaml->problem, cause);
     if (yaml->context && p->setting < 0)
         return refuse(p, PCS_BAD_MODEL, line, "%s, %s that began on line %zu", yaml->problem,
                       yaml->context, yaml->context_mark.line + 1);

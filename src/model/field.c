@@ -175,6 +175,8 @@ static void fail_key(const pcs_field *map, uint32_t key, const char *const *keys
     at.value = key;
     if (yaml_of(&at)->glued && *word >= '0' && *word <= '9')
         pcs_field_fail(&at, NULL, "\",%.40s\" looks like a decimal comma; write a point", word);
+    else if (strstr(word, "\xc2\xa0"))
+        pcs_field_fail(&at, NULL, "the key \"%.80s\" holds a no-break space", word);
     else if (strchr(word, ':'))
         pcs_field_fail(&at, NULL, "unknown key \"%.80s\"; put a space after the colon", word);
     else

@@ -117,7 +117,8 @@ typedef enum pcs_joint_type {
     PCS_SPHERICAL,
     PCS_REVOLUTE,
     PCS_PRISMATIC,
-    PCS_CLAMPED
+    PCS_CLAMPED,
+    PCS_PLANAR /* the axis is the plane's normal */
 } pcs_joint_type;
 
 /* Its coordinate is the second end's angle or travel from the first, and starts at zero. */

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-const char *const pcs_joint_type_names[] = {"spherical", "revolute", "prismatic", "clamped", NULL};
+const char *const pcs_joint_type_names[] = {"spherical", "revolute", "prismatic",
+                                            "clamped",   "planar",   NULL};
 
 static const pcs_anchor ground = {.node = PCS_NONE, .body = PCS_NONE};
 
@@ -179,7 +180,6 @@ static void read_joint_point(const pcs_field *item, pcs_joint *joint) {
 
 static void read_joint_coordinate(const pcs_field *item, pcs_joint *joint) {
     const char *coordinate = joint->type == PCS_REVOLUTE ? "angle" : "position";
-    pcs_field_require(item, "axis");
     pcs_field drive = pcs_field_get(item, "drive");
     if (pcs_field_is_map(&drive, PCS_WORDS("position", "angle", "speed"))) {
         if (pcs_field_one_of(&drive, PCS_WORDS("position", "angle"), false) == 0)
@@ -204,6 +204,8 @@ static void read_joint(const pcs_field *item, void *out) {
     joint->type = pcs_field_choice(item, "type", PCS_SPHERICAL, pcs_joint_type_names);
     joint->side = read_ends(item, read_named_end, joint->ends);
     read_joint_point(item, joint);
+    if (pcs_joint_has_coordinate(joint) || joint->type == PCS_PLANAR)
+        pcs_field_require(item, "axis");
     joint->axis[2] = 1;
     pcs_field_direction(item, "axis", joint->axis);
     if (pcs_joint_has_coordinate(joint)) {

@@ -122,7 +122,9 @@ static void read_output(const pcs_field *root, pcs_output_settings *settings) {
 
 void pcs_read_settings(const pcs_field *root) {
     pcs_model *model = root->reader->model;
-    model->title = pcs_field_keep(root, pcs_field_text(root, "title", ""));
+    pcs_field title = pcs_field_get(root, "title");
+    bool untitled = pcs_field_kind(&title) == PCS_YAML_NULL;
+    model->title = untitled ? "" : pcs_field_keep(root, pcs_field_text(&title, NULL, ""));
     pcs_field_numbers(root, "gravity", model->gravity, 3);
     read_time(root, model);
     read_integrator(root, &model->integrator);

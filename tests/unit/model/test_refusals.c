@@ -34,6 +34,7 @@ static void mistakes_are_named(void) {
         {"gravity: [0, 0, -9,81]", "line 4:", "decimal comma"},
         {"time:\n  step: 1\n  step: 2", "line 6:", "duplicate key \"step\""},
         {"time:\n\tstep: 1", "line 5:", "tab"},
+        {"title:\xc2\xa0x\ntime: {}", "line", "no-break space"},
         {"time: {step:1}", "line 4:", "space after the colon"},
         {"time: {step: 1 ms}", "line 4:", "without the unit"},
         {"time: {step: .nan}", "line 4:", "expected a number"},
