@@ -79,6 +79,8 @@ static void add_block(correction *c, size_t a, size_t b, double shift) {
         size += fabs(block[i] = source[i / 3 * c->order + i % 3]);
     if (a == b) {
         double own = pcs_max(block[0], pcs_max(block[4], block[8]));
+        if (own <= 0) /* the point did not yield */
+            own = c->x->scheme.span * c->x->to->host.mobility;
         for (size_t k = 0; k < 3; k++)
             block[4 * k] += shift * own;
     } else if (size == 0) {

@@ -6,7 +6,16 @@
 /* A port's learned mobility is kept for so many steps without load. */
 enum { MOST_IDLE = 50 };
 
-static const double given_shift = 1e-7, learned_shift = 1e-4;
+/* The last force of a step is never checked, so with a learned mobility a larger proximal term
+ * keeps it away from the directions that are known least. */
+static const double last_shift = 1e-2;
+
+/* An error below this fraction of the tolerance is rounding. */
+static const double negligible = 1e-5;
+
+static double least_shift(const pcs_exchange *x) {
+    return x->motion->least_mobility * (x->to->given == PCS_NONE ? 2 : 0.01);
+}
 
 /* A mobility outlives the trial that brought it, even if the step is begun again. */
 static bool store_mobility(pcs_exchange *x, const double *mobility, const pcs_motion_state *last) {
@@ -55,10 +64,11 @@ static bool begin_state(pcs_exchange *x, const pcs_request *request, const pcs_m
     state->host = x->from->host;
     state->host.lag = learns ? source->host.lag : 0;
     state->host.mobility = source->host.mobility;
-    state->iteration = x->last ? x->last->iteration
-                               : (pcs_iteration){.opening = is_opening(x),
-                                                 .error = INFINITY,
-                                                 .shift = learns ? learned_shift : given_shift};
+    state->host.scale = source->host.scale;
+    state->iteration =
+        x->last
+            ? x->last->iteration
+            : (pcs_iteration){.opening = is_opening(x), .error = INFINITY, .shift = least_shift(x)};
     state->iteration.exchanges++;
     state->iteration.converged = false;
     return true;
@@ -152,27 +162,71 @@ static bool is_probing(const pcs_motion_state *state) {
     return false;
 }
 
-static pcs_status answer_response(pcs_exchange *x, double worst, pcs_error *error) {
+static pcs_status too_large(pcs_error *error) {
+    return pcs_fail(error, PCS_NOT_CONVERGED, "the host's motion is too large to compute with");
+}
+
+static pcs_status judge(pcs_exchange *x, double *worst, pcs_error *error) {
+    if (!pcs_motion_gather_mobility(x))
+        return pcs_out_of_memory(error);
+    *worst = pcs_motion_judge(x);
+    x->to->iteration.tolerance = x->tolerance;
+    if (!isfinite(*worst + x->tolerance + x->to->iteration.moved))
+        return too_large(error);
+    return PCS_OK;
+}
+
+/* How far the response may be from the host's final answer to the same force [m/s]. */
+static double lack_of(const pcs_motion_state *state) {
+    return state->iteration.moved * state->host.lag / pcs_max(1 - state->host.lag, 0.1);
+}
+
+/* An error that grows raises the proximal term. It falls again as the mobility is learned. */
+static pcs_status improve(pcs_exchange *x, double worst, pcs_error *error) {
+    pcs_iteration *iteration = &x->to->iteration;
+    iteration->corrections++;
+    if (pcs_motion_probe(x)) {
+        iteration->error = INFINITY;
+        return PCS_OK;
+    }
+    iteration->shift =
+        worst > iteration->error
+            ? pcs_min(30, pcs_max(1e-3, iteration->shift * 5))
+            : pcs_max(least_shift(x), iteration->shift / (x->to->given == PCS_NONE ? 5 : 1));
+    iteration->error = worst;
+    return pcs_motion_correct(x, iteration->shift, error);
+}
+
+/* The force is held until the response is good enough, first to learn from and then to act on. */
+static pcs_status answer_response(pcs_exchange *x, pcs_error *error) {
     pcs_motion_state *state = x->to;
     pcs_iteration *iteration = &state->iteration;
-    double noise = state->host.lag * iteration->moved;
-    bool probing = is_probing(state);
+    bool was_held = iteration->held;
+    measure_lag(x);
+    double lack = lack_of(state), worst;
+    iteration->travel = iteration->moved + (was_held ? iteration->travel : 0);
+    iteration->held = lack > pcs_max(0.01 * iteration->travel, 0.1 * iteration->tolerance);
+    if (iteration->held)
+        return PCS_OK;
+    if (!pcs_motion_learn(x))
+        return pcs_out_of_memory(error);
+    PCS_TRY(judge(x, &worst, error));
     remember_response(state);
-    iteration->held = !probing && noise > pcs_max(x->tolerance, iteration->opening ? 0 : worst);
+    iteration->noise = lack;
+    bool probing = is_probing(state);
+    /* An error that grows may mean that the lag has, and holding the force measures it. */
+    bool grew = !was_held && worst > iteration->error && state->given == PCS_NONE;
+    double usable = pcs_max(x->tolerance, iteration->opening ? 0 : worst / 2);
+    iteration->held = !probing && (lack > usable || grew);
     if (iteration->held)
         return PCS_OK;
     iteration->opening = false;
-    if (!probing && worst <= x->tolerance) {
-        iteration->converged = true;
-        if (worst > 1e-5 * x->tolerance)
-            PCS_TRY(
-                polish(x, pcs_max(iteration->shift, state->given == PCS_NONE ? 1e-2 : 0), error));
+    if (probing || worst > x->tolerance)
+        return improve(x, worst, error);
+    iteration->converged = true;
+    if (worst <= negligible * x->tolerance)
         return PCS_OK;
-    }
-    iteration->corrections++;
-    if (pcs_motion_probe(x))
-        return PCS_OK;
-    return pcs_motion_correct(x, iteration->shift, error);
+    return polish(x, pcs_max(iteration->shift, state->given == PCS_NONE ? last_shift : 0), error);
 }
 
 static pcs_status give_up(const pcs_exchange *x, pcs_error *error) {
@@ -196,23 +250,22 @@ static pcs_status give_up(const pcs_exchange *x, pcs_error *error) {
                     x->tolerance);
 }
 
+static pcs_status answer_prediction(pcs_exchange *x, pcs_error *error) {
+    double worst;
+    PCS_TRY(judge(x, &worst, error));
+    if (x->to->iteration.opening || worst <= negligible * x->tolerance)
+        return PCS_OK;
+    return pcs_motion_correct(x, x->to->iteration.shift, error);
+}
+
 static pcs_status choose_force(pcs_exchange *x, pcs_error *error) {
-    pcs_iteration *iteration = &x->to->iteration;
+    const pcs_iteration *iteration = &x->to->iteration;
+    x->tolerance = iteration->tolerance;
     PCS_TRY(pcs_motion_survey(x, error));
-    if (x->last)
-        measure_lag(x);
-    if ((x->last && !pcs_motion_learn(x)) || !pcs_motion_gather_mobility(x))
-        return pcs_out_of_memory(error);
-    double worst = pcs_motion_judge(x);
-    if (!isfinite(worst + x->tolerance + iteration->moved))
-        return pcs_fail(error, PCS_NOT_CONVERGED, "the host's motion is too large to compute with");
-    iteration->tolerance = x->tolerance;
     if (!x->last)
-        return iteration->opening || worst <= 1e-5 * x->tolerance
-                   ? PCS_OK
-                   : pcs_motion_correct(x, iteration->shift, error);
+        return answer_prediction(x, error);
+    PCS_TRY(answer_response(x, error));
     PCS_TRY(pcs_motion_check_formula(x, error));
-    PCS_TRY(answer_response(x, worst, error));
     if (!iteration->converged && iteration->exchanges >= x->motion->model->host.max_iterations)
         return give_up(x, error);
     return PCS_OK;
@@ -237,6 +290,10 @@ pcs_status pcs_motion_trial(pcs_coupling *coupling, const pcs_trial_slots *slots
     PCS_TRY(choose_force(&x, error));
     if (!pcs_motion_account(&x))
         return pcs_out_of_memory(error);
+    size_t forces = 3 * motion->node_count, reactions = 6 * motion->model->frame_count;
+    if (pcs_first_not_finite(x.to->force, forces) < forces ||
+        pcs_first_not_finite(x.to->reaction, reactions) < reactions)
+        return too_large(error);
     reply->force = x.to->force;
     reply->reaction = x.to->reaction;
     reply->converged = x.to->iteration.converged;

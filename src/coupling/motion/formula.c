@@ -1,5 +1,5 @@
 /* A host's positions obey the same formula as its velocities. If the model declares another step
- * or method, restitution would be wrong in silence, but the positions give it away. Both tests
+ * or method, restitution would be wrong in silence, but the positions give it away. The tests
  * ask for a misfit of a definite shape, which an unfinished iteration or a projection lacks. */
 #include "coupling/motion/motion.h"
 
@@ -79,16 +79,40 @@ static pcs_status check_method(const pcs_exchange *x, const evidence *e, double 
                     found / x->scheme.h, declared / x->scheme.h);
 }
 
+/* A host that holds its force over the step has no share of an impulse left for the next. */
+static pcs_status check_aftermath(const pcs_exchange *x, pcs_error *error) {
+    const pcs_motion_state *last = x->last;
+    for (size_t i = 0; i < last->port_count; i++)
+        if (last->ports[i].kind != PCS_PORT_MASS && last->ports[i].force[0] != 0)
+            return PCS_OK;
+    for (const pcs_port *port = last->ports; port < last->ports + last->port_count; port++) {
+        if (port->kind != PCS_PORT_PLANE || !port->was_loaded)
+            continue;
+        size_t trace = pcs_port_trace(x->motion, port);
+        double during = x->start[trace].a, after = x->end[trace].a;
+        if (during > 30 * fabs(port->calm) && x->scheme.h * during > 1e-2 && after > during / 4 &&
+            after < 3 * during && x->to->iteration.converged)
+            return pcs_fail(error, PCS_BAD_INPUT,
+                            "the host's method differs from the model's: an impulse on node "
+                            "\"%s\" went on acting in the next step, which constant-force rules "
+                            "out; make host.method that of the host",
+                            pcs_motion_node(x->motion, port->node)->name);
+    }
+    return PCS_OK;
+}
+
 pcs_status pcs_motion_check_formula(pcs_exchange *x, pcs_error *error) {
     evidence e = gather(x);
     pcs_host_traits *host = &x->to->host;
     double floor = 1e-9 * (1 + e.size);
     PCS_TRY(check_step(x, &e, floor, error));
-    if (x->motion->model->host.method != PCS_HOST_CONSTANT_FORCE)
-        PCS_TRY(check_method(x, &e, floor, error));
-    else if (sqrt(e.change) > floor)
+    bool holds_force = x->motion->model->host.method == PCS_HOST_CONSTANT_FORCE;
+    PCS_TRY(holds_force ? check_aftermath(x, error) : check_method(x, &e, floor, error));
+    if (holds_force && sqrt(e.change) > floor)
         host->theta = pcs_min(1, pcs_max(0.5, x->from->host.theta + e.misfit_change / e.change));
-    host->misfit = pcs_max(sqrt(e.misfit), x->from->host.misfit / 2);
+    /* The host ends a step unseen, up to the tolerance away from its last response. */
+    double misfit = pcs_max(sqrt(e.misfit), x->scheme.h * x->tolerance);
+    host->misfit = pcs_max(misfit, x->from->host.misfit / 2);
     host->jolt = sqrt(e.jolt);
     return PCS_OK;
 }

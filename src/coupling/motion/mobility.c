@@ -20,16 +20,16 @@ static void add_term(port_row *row, size_t index, vec3 weight) {
 
 static port_row row_of(const pcs_exchange *x, const pcs_port *port, size_t k) {
     const pcs_motion *motion = x->motion;
-    const pcs_plane *plane = pcs_port_plane(motion, port);
+    int32_t frame = pcs_port_has_plane(port) ? pcs_port_plane(motion, port)->frame : PCS_NONE;
     vec3 back = v3_scale(-1, port->axes[k]);
     port_row row = {0};
     if (!pcs_motion_node(motion, port->node)->fixed)
         add_term(&row, 3 * port->node, port->axes[k]);
     if (port->kind == PCS_PORT_SPHERES && !pcs_motion_node(motion, port->other)->fixed)
         add_term(&row, 3 * port->other, back);
-    if (plane && plane->frame != PCS_NONE) {
-        size_t first = 3 * motion->node_count + 6 * (size_t)plane->frame;
-        vec3 arm = v3_sub(port->point, v3_load(x->to->frames[plane->frame].position));
+    if (frame != PCS_NONE) {
+        size_t first = 3 * motion->node_count + 6 * (size_t)frame;
+        vec3 arm = v3_sub(port->point, v3_load(x->to->frames[frame].position));
         add_term(&row, first, back);
         add_term(&row, first + 3, v3_cross(arm, back));
     }
@@ -64,8 +64,8 @@ static bool project_given(pcs_exchange *x) {
     const double *given = motion->given[x->to->given];
     for (size_t i = 0; i < order; i++)
         for (size_t j = 0; j < order; j++)
-            motion->mobility[i * order + j] =
-                x->scheme.span * between(given, motion->order, &rows[i], &rows[j]);
+            motion->mobility[i * order + j] = x->scheme.span * x->to->host.scale *
+                                              between(given, motion->order, &rows[i], &rows[j]);
     return true;
 }
 
@@ -79,6 +79,11 @@ bool pcs_motion_gather_mobility(pcs_exchange *x) {
     for (size_t i = 0; i < size; i++)
         motion->mobility[i] = x->scheme.span * x->to->learned[i];
     return true;
+}
+
+static double largest_on_diagonal(const double *matrix, size_t order, size_t port) {
+    const double *own = matrix + 3 * port * (order + 1);
+    return pcs_max(fabs(own[0]), pcs_max(own[order + 1], own[2 * order + 2]));
 }
 
 /* One Jacobi rotation of the symmetric `a`, gathered in the rows of `vectors`. */
@@ -122,8 +127,7 @@ static bool make_positive(pcs_exchange *x) {
         return false;
     double *y = x->to->learned, *a = motion->numbers, *vectors = a + n * n, *unit = a + 2 * n * n;
     for (size_t i = 0; i < n; i++) {
-        const double *own = y + (i - i % 3) * (n + 1);
-        double largest = pcs_max(fabs(own[0]), pcs_max(own[n + 1], own[2 * n + 2]));
+        double largest = largest_on_diagonal(y, n, i / 3);
         unit[i] = largest > 0 ? sqrt(largest) : 1;
     }
     for (size_t i = 0; i < n * n; i++)
@@ -174,43 +178,98 @@ static void read_probe(pcs_exchange *x, size_t index, bool alone) {
         port->group = 0;
 }
 
-/* Broyden, Fletcher, Goldfarb and Shanno's update, which keeps the matrix positive. */
-static bool update_secant(pcs_exchange *x) {
-    pcs_motion_state *state = x->to;
-    size_t n = 3 * state->port_count;
-    if (!PCS_RESERVE(x->motion->numbers, x->motion->number_capacity, 3 * n))
-        return false;
-    double *s = x->motion->numbers, *y = s + n, *expected = y + n;
+/* A change of impulse s with its response y, and the response that the mobility expected. */
+typedef struct secant {
+    size_t order, rows;
+    double *s, *y, *expected;
+    double *own; /* the mobility of each row's port */
+} secant;
+
+static void read_secant(const pcs_exchange *x, secant *pair) {
+    const pcs_motion_state *state = x->to;
+    size_t n = pair->order;
     for (size_t i = 0; i < n; i++) {
         const pcs_port *port = &state->ports[i / 3];
         bool known = i % 3 < port->rows;
-        s[i] = known ? x->scheme.span * (port->force[i % 3] - port->seen_force[i % 3]) : 0;
-        y[i] = known ? port->velocity[i % 3] - port->seen[i % 3] : 0;
+        pair->rows += known;
+        pair->own[i] = known ? largest_on_diagonal(state->learned, n, i / 3) : 0;
+        pair->s[i] = known ? x->scheme.span * (port->force[i % 3] - port->seen_force[i % 3]) : 0;
+        pair->y[i] = known ? port->velocity[i % 3] - port->seen[i % 3] : 0;
     }
-    double work = 0, expected_work = 0, miss = 0, impulse = 0;
     for (size_t i = 0; i < n; i++) {
-        expected[i] = 0;
+        pair->expected[i] = x->motion->least_mobility * pair->own[i] * pair->s[i];
+        pair->y[i] += pair->expected[i];
         for (size_t j = 0; j < n; j++)
-            expected[i] += state->learned[i * n + j] * s[j];
-        work += s[i] * y[i];
-        expected_work += s[i] * expected[i];
-        miss = pcs_max(miss, fabs(y[i] - expected[i]));
-        impulse += fabs(s[i]);
+            pair->expected[i] += state->learned[i * n + j] * pair->s[j];
     }
-    double noise = state->host.lag * x->last->iteration.moved + 1e-4 * x->last->iteration.tolerance;
-    if (miss <= noise || work <= noise * impulse || expected_work <= 1e-9 * work)
+}
+
+/* Broyden, Fletcher, Goldfarb and Shanno's update. Along the forces that redundant contacts cancel
+ * among themselves the true work s y is zero, so noise decides its sign. Skipping such pairs would
+ * leave the iteration crawling or hopping along those forces. Instead y gains a multiple of s,
+ * until the work is one that a positive matrix could give, and above the noise. */
+static bool update_secant(pcs_exchange *x) {
+    pcs_motion_state *state = x->to;
+    size_t n = 3 * state->port_count;
+    if (!PCS_RESERVE(x->motion->numbers, x->motion->number_capacity, 4 * n))
+        return false;
+    double *v = x->motion->numbers;
+    secant pair = {n, 0, v, v + n, v + 2 * n, v + 3 * n};
+    read_secant(x, &pair);
+    double work = 0, expected_work = 0, miss = 0, impulse = 0, size = 0, response = 0;
+    for (size_t i = 0; i < n; i++) {
+        work += pair.s[i] * pair.y[i];
+        expected_work += pair.s[i] * pair.expected[i];
+        miss = pcs_max(miss, fabs(pair.y[i] - pair.expected[i]));
+        impulse += pair.s[i] * pair.s[i];
+        size += pair.own[i] * pair.s[i] * pair.s[i];
+        response += pair.own[i] > 0 ? pair.y[i] * pair.y[i] / pair.own[i] : 0;
+    }
+    double noise = state->iteration.noise + 1e-4 * x->last->iteration.tolerance;
+    if (miss <= noise || !(expected_work > 1e-9 * size))
         return true;
+    double least =
+        pcs_max(pcs_max(expected_work / 10, response / (double)pair.rows), noise * sqrt(impulse));
+    double added = pcs_max(0, least - work) / size;
+    work += added * size;
+    for (size_t i = 0; i < n; i++)
+        pair.y[i] += added * pair.own[i] * pair.s[i];
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j < n; j++)
             state->learned[i * n + j] +=
-                y[i] * y[j] / work - expected[i] * expected[j] / expected_work;
+                pair.y[i] * pair.y[j] / work - pair.expected[i] * pair.expected[j] / expected_work;
+    return true;
+}
+
+/* A host's mobility that is plainly too large or too small as a whole is scaled to fit. */
+static bool update_scale(pcs_exchange *x) {
+    pcs_motion_state *state = x->to;
+    size_t n = 3 * state->port_count;
+    if (!pcs_motion_gather_mobility(x))
+        return false;
+    double fit = 0, size = 0;
+    for (size_t i = 0; i < n; i++) {
+        const pcs_port *port = &state->ports[i / 3];
+        double expected = 0;
+        for (size_t j = 0; port->has_seen && j < n; j++)
+            expected += x->motion->mobility[i * n + j] *
+                        (state->ports[j / 3].force[j % 3] - state->ports[j / 3].seen_force[j % 3]);
+        fit += expected * (port->velocity[i % 3] - port->seen[i % 3]);
+        size += expected * expected;
+    }
+    if (fit > 0 && sqrt(size) > 10 * state->iteration.tolerance) {
+        double scale = pcs_min(pcs_max(state->host.scale * fit / size, 1e-3), 1e3);
+        state->host.scale = fabs(scale - 1) < 0.1 ? 1 : scale;
+    }
     return true;
 }
 
 bool pcs_motion_learn(pcs_exchange *x) {
     pcs_motion_state *state = x->to;
-    if (state->given != PCS_NONE || x->last->iteration.exchanges < 2)
+    if (state->iteration.corrections == 0)
         return true;
+    if (state->given != PCS_NONE)
+        return update_scale(x);
     size_t probed = 0, unfinished = 0;
     for (size_t i = 0; i < state->port_count; i++)
         probed += is_probed(&state->ports[i]);

@@ -33,6 +33,7 @@ typedef struct pcs_port {
     uint32_t idle;     /* steps since it last carried load */
     double closing;    /* penalty: the speed at which it last closed */
     pcs_impact impact; /* a landing that the next step completes, if its speed is not zero */
+    double calm;       /* the normal acceleration before it last took load */
     double gap;
 
     /* Kept from trial to trial. */
@@ -54,16 +55,20 @@ typedef struct pcs_port {
     double target[3], slope[3]; /* other ports: the force due, and minus its rate with velocity */
     double elastic, energy;     /* penalty: the spring's force and energy */
     double mobility;            /* the largest along its axes [m/s/N], once known */
+    double travel;              /* the sum of those since the force last changed [m/s] */
+    double noise;               /* what the last response that was used may have lacked [m/s] */
     double error;               /* of its law [m/s] */
 } pcs_port;
 
 /* Where the exchanges of one step have got to. */
 typedef struct pcs_iteration {
-    uint32_t exchanges, corrections, stalls;
+    uint32_t exchanges, corrections;
     bool opening; /* the initial accelerations are still being measured */
     bool held;    /* the force returned was the one before */
     bool converged;
     double moved;     /* the largest change of velocity from the trial before [m/s] */
+    double travel;    /* the sum of those since the force last changed [m/s] */
+    double noise;     /* what the last response that was used may have lacked [m/s] */
     double error;     /* the least so far [m/s] */
     double tolerance; /* m/s */
     double shift;     /* proximal term, as a fraction of each port's mobility */
@@ -74,6 +79,7 @@ typedef struct pcs_iteration {
 typedef struct pcs_host_traits {
     double lag;      /* the fraction of a change that one response of the host still lacks */
     double mobility; /* of the last port probed [1/kg] */
+    double scale;    /* its response over what the mobility that it gives would have it be */
     double theta;    /* see pcs_scheme_make */
     double misfit;   /* recent distance between its positions and its declared formula [m] */
     double jolt;     /* h times the last second difference of its velocities [m] */
@@ -119,6 +125,10 @@ typedef struct pcs_motion {
     const pcs_model *model;
     pcs_solver *solver;
     bool contact_only;
+    double tolerance; /* relative */
+    /* A learned mobility is positive once this fraction of each port's own is added to it. Being
+     * below the tolerance, it lets one correction cross the whole range of redundant forces. */
+    double least_mobility;
     size_t node_count, pair_count, trace_count, order;
     pcs_plane_pair *pairs;
     bool *unmeasured; /* of each trace: its initial acceleration was not given */
@@ -157,10 +167,12 @@ static inline const pcs_node *pcs_motion_node(const pcs_motion *motion, size_t s
     return &motion->model->nodes[motion->model->server_nodes[slot]];
 }
 
+static inline bool pcs_port_has_plane(const pcs_port *port) {
+    return port->kind == PCS_PORT_PLANE || port->kind == PCS_PORT_PENALTY;
+}
+
 static inline const pcs_plane *pcs_port_plane(const pcs_motion *motion, const pcs_port *port) {
-    return port->kind == PCS_PORT_PLANE || port->kind == PCS_PORT_PENALTY
-               ? &motion->model->planes[motion->pairs[port->other].plane]
-               : NULL;
+    return &motion->model->planes[motion->pairs[port->other].plane];
 }
 
 static inline bool pcs_port_is_rigid(const pcs_port *port) {

@@ -6,10 +6,11 @@
 
 static pcs_status refuse(const pcs_model *model, uint32_t line, const char *kind, const char *name,
                          pcs_error *error) {
-    return pcs_fail(error, PCS_BAD_MODEL,
-                    "%s:%u: %s \"%s\" is on the server's side, which in motion coupling holds only "
-                    "nodes, their loads and planes; model it in the host, or use force coupling",
-                    model->source, (unsigned)line, kind, name);
+    return pcs_fail(
+        error, PCS_BAD_MODEL,
+        "%s: line %u: %s \"%s\" is on the server's side, which in motion coupling holds only "
+        "nodes, their loads and planes; model it in the host, or use force coupling",
+        model->source, (unsigned)line, kind, name);
 }
 
 #define REFUSE_SERVER_ITEMS(items, count, kind)                                                    \
@@ -21,10 +22,11 @@ static pcs_status check_content(const pcs_model *model, bool contact_only, pcs_e
     for (size_t i = 0; i < model->plane_count; i++) {
         const pcs_plane *plane = &model->planes[i];
         if (plane->body != PCS_NONE && plane->frame == PCS_NONE)
-            return pcs_fail(error, PCS_BAD_MODEL,
-                            "%s:%u: in motion coupling the body that carries plane \"%s\" needs "
-                            "`side: host`",
-                            model->source, (unsigned)plane->line, plane->name);
+            return pcs_fail(
+                error, PCS_BAD_MODEL,
+                "%s: line %u: in motion coupling the body that carries plane \"%s\" needs "
+                "`side: host`",
+                model->source, (unsigned)plane->line, plane->name);
     }
     if (contact_only)
         return PCS_OK;
@@ -140,7 +142,7 @@ static pcs_status start_state(pcs_motion *motion, const pcs_start *start, pcs_er
     if (!allocate(motion))
         return pcs_out_of_memory(error);
     pcs_motion_state *state = &motion->states[0];
-    state->host = (pcs_host_traits){.lag = 0.1, .mobility = 100, .theta = 1};
+    state->host = (pcs_host_traits){.lag = 0.1, .mobility = 100, .scale = 1, .theta = 1};
     place_start(motion, start);
     start_traces(motion, start->acceleration);
     warn_of_overlap(motion);
@@ -164,6 +166,8 @@ pcs_status pcs_motion_coupling_open(const pcs_model *model, const pcs_start *sta
     motion->model = model;
     motion->solver = solver;
     motion->contact_only = start->contact_only;
+    motion->tolerance = model->host.tolerance > 0 ? model->host.tolerance : 1e-4;
+    motion->least_mobility = pcs_min(pcs_max(motion->tolerance / 10, 1e-8), 1e-5);
     pcs_status status = start_state(motion, start, error);
     if (status != PCS_OK) {
         close_motion(&motion->base);

@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-static const double default_tolerance = 1e-4;
 static const double least_tolerance = 1e-9; /* m/s */
 /* With the host's mobility, contacts this many times the worst violation from closing take part in
  * the correction, which may close them. */
@@ -92,6 +91,8 @@ static void measure_plane(const pcs_exchange *x, pcs_port *port) {
                           -pcs_motion_node(motion, port->node)->radius, port->axes[0]);
     read_traces(x, port);
     set_contact_law(x, port, &plane->surface, start->line, start->v);
+    if (!port->was_loaded)
+        port->calm = start->a;
     if (port->kind == PCS_PORT_PENALTY && start->q >= 0)
         port->closing = -start->v;
 }
@@ -163,7 +164,7 @@ static pcs_status survey_planes(pcs_exchange *x, double reach, double *least, pc
     pcs_motion *motion = x->motion;
     memset(motion->has_port, 0, motion->pair_count * sizeof *motion->has_port);
     for (size_t i = 0; i < x->to->port_count; i++)
-        if (pcs_port_plane(motion, &x->to->ports[i]))
+        if (pcs_port_has_plane(&x->to->ports[i]))
             motion->has_port[x->to->ports[i].other] = true;
     for (uint32_t i = 0; i < motion->pair_count; i++) {
         size_t trace = 3 * (motion->node_count + i);
@@ -308,9 +309,7 @@ double pcs_motion_judge(pcs_exchange *x) {
         if (port->kind != PCS_PORT_MASS)
             x->speed = pcs_max(x->speed, port->mobility * v3_norm(v3_load(port->force)));
     }
-    double relative = x->motion->model->host.tolerance;
-    x->tolerance =
-        (relative > 0 ? relative : default_tolerance) * x->speed + least_tolerance * (1 + fastest);
+    x->tolerance = x->motion->tolerance * x->speed + least_tolerance * (1 + fastest);
     for (pcs_port *port = state->ports; port < state->ports + state->port_count; port++) {
         port->error = law_error(x, port);
         worst = pcs_max(worst, port->error);

@@ -105,8 +105,8 @@ static void archive_port(const pcs_motion *motion, pcs_port *port, pcs_archive *
     port->rows = (uint32_t)pcs_archive_bounded(archive, port->rows, 3);
     port->idle = (uint32_t)pcs_archive_bounded(archive, port->idle, UINT32_MAX);
     pcs_archive_doubles(archive, port->force, 3);
-    ARCHIVE_NUMBERS(archive, &port->closing, &port->gap, &port->impact.time, &port->impact.speed,
-                    &port->impact.impulse);
+    ARCHIVE_NUMBERS(archive, &port->closing, &port->calm, &port->gap, &port->impact.time,
+                    &port->impact.speed, &port->impact.impulse);
     for (size_t k = 0; k < 3; k++)
         ARCHIVE_NUMBERS(archive, &port->axes[k].x, &port->axes[k].y, &port->axes[k].z);
     archive->failed |= !port_fits(motion, port);
@@ -145,8 +145,8 @@ void pcs_motion_archive(pcs_coupling *coupling, size_t slot, pcs_archive *archiv
     pcs_archive_expect(archive, motion->contact_only);
     pcs_archive_expect(archive, motion->trace_count);
     pcs_archive_expect(archive, motion->order);
-    ARCHIVE_NUMBERS(archive, &state->t, &state->h, &host->lag, &host->mobility, &host->theta,
-                    &host->misfit, &host->jolt, &host->strays);
+    ARCHIVE_NUMBERS(archive, &state->t, &state->h, &host->lag, &host->mobility, &host->scale,
+                    &host->theta, &host->misfit, &host->jolt, &host->strays);
     for (pcs_trace *t = state->traces; t < state->traces + motion->trace_count; t++)
         ARCHIVE_NUMBERS(archive, &t->q, &t->v, &t->a, &t->q_old, &t->v_old, &t->memory, &t->line);
     pcs_archive_frames(archive, state->frames, motion->model->frame_count);
