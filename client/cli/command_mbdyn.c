@@ -1,0 +1,137 @@
+#include "commands.h"
+#include "mbdyn/bridge.h"
+#include "mbdyn/points.h"
+#include "progress.h"
+#include "run_steps.h"
+
+#include <string.h>
+
+static const char help[] =
+    "Usage: percuss mbdyn MODEL DECK [OPTION]...\n\n"
+    "Runs a model in motion coupling, with an unmodified MBDyn ($MBDYN, else mbdyn on PATH) as\n"
+    "the host. The deck needs one more in its count of `forces`, and among its elements:\n\n"
+    "    include: \"${PERCUSS_ELEMENTS}\";\n\n"
+    "" RUN_OPTIONS_HELP "\n"
+    "Without --connect the contacts are solved in this process. --timeout also bounds MBDyn's\n"
+    "silence, by default to 600 s. MBDyn's own results go to DIR/mbdyn.*, its messages to\n"
+    "DIR/mbdyn.txt.\n";
+
+static const double default_timeout = 600;
+
+typedef struct coupled_run {
+    run_options options;
+    const char *deck;
+    char directory[PATH_MAX];
+    pcs_session_options server;
+    pcs_model *model;
+    pcs_mbdyn *bridge;
+    pcs_recorder *recorder;
+} coupled_run;
+
+static pcs_status load_model(coupled_run *r, pcs_error *error) {
+    model_choice choice = r->options.model;
+    if (choice.setting_count < MOST_SETTINGS)
+        choice.settings[choice.setting_count++] = "host.coupling=motion";
+    return model_choice_load(&choice, &r->model, error);
+}
+
+static pcs_status open_run(coupled_run *r, pcs_error *error) {
+    connection *link = &r->options.link;
+    PCS_TRY(load_model(r, error));
+    link->interrupted = &run_stop_signal;
+    if (link->endpoint)
+        PCS_TRY(connection_open(link, &r->server, error));
+    pcs_mbdyn_options options = {.deck = r->deck,
+                                 .server = link->endpoint ? &r->server : NULL,
+                                 .timeout = link->timeout > 0 ? link->timeout : default_timeout,
+                                 .interrupted = &run_stop_signal};
+    PCS_TRY(pcs_mbdyn_open(r->model, &options, &r->bridge, error));
+    PCS_TRY(run_choose_directory(r->options.directory, r->model->source, r->directory, error));
+    pcs_recorder_options recording = {.directory = r->directory,
+                                      .both_sides = pcs_mbdyn_has_both_sides(r->bridge),
+                                      .overwrite = r->options.overwrite,
+                                      .host = "mbdyn"};
+    return pcs_recorder_open(r->model, &recording, &r->recorder, error);
+}
+
+static pcs_status record(coupled_run *r, pcs_error *error) {
+    pcs_row row = {.snapshot = pcs_mbdyn_snapshot(r->bridge),
+                   .exchanges = pcs_mbdyn_exchanges(r->bridge),
+                   .solver = pcs_mbdyn_solver(r->bridge)};
+    return pcs_recorder_add(r->recorder, &row, error);
+}
+
+static void warn_of_ends(coupled_run *r, bool deck_ended, bool deck_cut_short) {
+    const pcs_snapshot *last = pcs_mbdyn_snapshot(r->bridge);
+    char text[300];
+    if (deck_ended && last->step + 1 < pcs_model_step_count(r->model))
+        snprintf(text, sizeof text,
+                 "the deck's final time came after %.9g s, before the model's time.end of %.9g s",
+                 last->t, r->model->end);
+    else if (deck_cut_short)
+        snprintf(text, sizeof text,
+                 "MBDyn was stopped at the model's time.end of %.9g s, before the deck's final "
+                 "time; the last two steps in its own files are not coupled",
+                 r->model->end);
+    else
+        return;
+    pcs_recorder_warn(r->recorder, text);
+}
+
+static pcs_status take_steps(coupled_run *r, progress *bar, pcs_error *error) {
+    if (pcs_mbdyn_has_host_parts(r->model))
+        pcs_recorder_warn(r->recorder, "the deck takes the place of the model's host side, whose "
+                                       "masses, links and loads are not used");
+    PCS_TRY(pcs_mbdyn_start(r->bridge, r->directory, error));
+    const pcs_snapshot *now = pcs_mbdyn_snapshot(r->bridge);
+    bool ended = false, cut_short = false;
+    PCS_TRY(record(r, error));
+    while (!ended && now->step < pcs_model_step_count(r->model)) {
+        progress_show(bar, now->t);
+        PCS_TRY(pcs_mbdyn_step(r->bridge, &ended, error));
+        if (!ended)
+            PCS_TRY(record(r, error));
+    }
+    PCS_TRY(pcs_mbdyn_finish(r->bridge, &cut_short, error));
+    warn_of_ends(r, ended, cut_short);
+    const char *doubt = pcs_mbdyn_doubt(r->bridge);
+    if (doubt)
+        pcs_recorder_warn(r->recorder, doubt);
+    return PCS_OK;
+}
+
+static int complete_run(coupled_run *r) {
+    progress bar = progress_begin(0, r->model->end, "s", r->options.quiet);
+    pcs_error error = {0}, keeping;
+    error.status = take_steps(r, &bar, &error);
+    progress_clear(&bar);
+    const char *problem =
+        error.status == PCS_SOLVER_FAILED ? pcs_mbdyn_failed_problem(r->bridge) : NULL;
+    if (problem && pcs_recorder_keep_problem(r->recorder, problem, &keeping) != PCS_OK)
+        exit_with_error(&keeping);
+    pcs_mbdyn_close(&r->bridge);
+    int status = run_finish(r->model, &r->recorder, r->directory, &error, seconds_now() - bar.began,
+                            r->options.quiet);
+    return error.status == PCS_BAD_INPUT || error.status == PCS_BAD_MODEL ? EXIT_USAGE : status;
+}
+
+int command_mbdyn(int argc, char **argv) {
+    coupled_run r = {0};
+    arguments a = {.count = argc, .words = argv};
+    while (arguments_next(&a))
+        if (!arguments_run(&a, &r.options) && !arguments_operand(&a, &r.deck))
+            arguments_refuse(&a);
+    int status = arguments_verdict(&a, help);
+    if (status != ARGUMENTS_GOOD)
+        return status;
+    if (!r.deck)
+        return exit_with_usage("mbdyn", "which %s?", r.options.model.path ? "DECK" : "MODEL");
+
+    run_catch_signals();
+    pcs_error error;
+    status = open_run(&r, &error) == PCS_OK ? complete_run(&r) : exit_with_error(&error);
+    pcs_mbdyn_close(&r.bridge);
+    connection_close(&r.options.link);
+    pcs_model_free(&r.model);
+    return status;
+}

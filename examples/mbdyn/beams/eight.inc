@@ -1,0 +1,2 @@
+include: "four.inc";
+include: "four.inc";
