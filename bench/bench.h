@@ -17,7 +17,6 @@ void bench_scaling(const bench_settings *settings);
 void bench_threads(const bench_settings *settings);
 void bench_coupled(const bench_settings *settings);
 void bench_exchange(const bench_settings *settings);
-void bench_embedded(const bench_settings *settings);
 void bench_recording(const bench_settings *settings);
 void bench_chain(const bench_settings *settings);
 

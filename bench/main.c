@@ -8,7 +8,13 @@ static const struct section {
     void (*run)(const bench_settings *settings);
     const char *subject;
 } sections[] = {
+    {"step", bench_step, "nodes sliding with friction, beside Siconos Kernel and MuJoCo"},
+    {"scaling", bench_scaling, "cost and memory from 1,000 to 100,000 nodes"},
+    {"threads", bench_threads, "100,000 nodes on one thread and on two"},
     {"coupled", bench_coupled, "stored problems, beside the best Siconos solver for each"},
+    {"exchange", bench_exchange, "percussd beside a bare ZeroMQ echo, and the embedded server"},
+    {"recording", bench_recording, "the recorder's CSV beside printf"},
+    {"chain", bench_chain, "1,000 jointed bodies beside 100, under nsga"},
 };
 
 enum { SECTION_COUNT = sizeof sections / sizeof *sections };
