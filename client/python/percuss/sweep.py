@@ -1,0 +1,110 @@
+"""`percuss sweep` on a Dask cluster.
+
+The `percuss` program plans the cases and collects the results, so the folder is the same as that
+of a sweep on one machine, and either can finish what the other began. Each worker needs this
+package and that program, but no shared file system: results travel back through Dask.
+"""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from .errors import BadInput, PercussError
+from .server import Place
+
+SUMMARY = "summary.json"
+LOG = "log.txt"
+WRONG_USAGE = 2
+
+Files = dict[str, bytes]
+
+
+def run_case(model: str, program: str, options: Sequence[str]) -> Files:
+    """Runs on a worker, and returns every file that the run wrote."""
+    with tempfile.TemporaryDirectory(prefix="percuss-case-") as scratch:
+        folder = Path(scratch)
+        (folder / "case.yaml").write_text(model, encoding="utf-8")
+        with open(folder / LOG, "wb") as log:
+            done = subprocess.run([program, "run", "case.yaml", "-q", "-o", ".", *options],
+                                  cwd=folder, stdout=log, stderr=log, check=False)
+        if done.returncode < 0:
+            raise PercussError(f"the run was ended by signal {-done.returncode}")
+        return {str(path.relative_to(folder)): path.read_bytes()
+                for path in folder.rglob("*") if path.is_file()}
+
+
+def store_case(folder: Path, files: Files) -> None:
+    """The summary comes last, since it is what marks a case as done."""
+    (folder / SUMMARY).unlink(missing_ok=True)
+    for name in sorted(files, key=lambda name: name == SUMMARY):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(files[name])
+
+
+def as_yaml(value: object) -> str:
+    """A string is YAML already, as on the command line."""
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=lambda array: array.tolist())
+
+
+def find_program(program: Place) -> str:
+    found = shutil.which(program)
+    if found is None:
+        raise PercussError(f"cannot find {program}: put it on PATH, or give it as `program`")
+    return os.fspath(found)
+
+
+def call(command: Sequence[str]) -> str:
+    """Failed cases give exit status 1, and are no error here: the table tells of them."""
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace",
+                          check=False)
+    if done.returncode == WRONG_USAGE:
+        raise BadInput(done.stderr.strip())
+    if done.returncode != 0 and not done.stdout:
+        raise PercussError(done.stderr.strip())
+    return done.stdout
+
+
+def run_sweep(client: Any, model: Place, vary: Mapping[str, Iterable[object]], directory: Place, *,
+              settings: Mapping[str, object] | None = None, ratios: Sequence[str] = (),
+              monolithic: bool = False, program: Place = "percuss") -> list[dict[str, str]]:
+    """Runs the cases that `directory` lacks on the `distributed.Client`, and returns sweep.csv.
+
+    `vary`, `settings` and `ratios` stand for --vary, --set and --ratio. `program` is looked up on
+    each machine's PATH unless it is a path.
+    """
+    from distributed import as_completed
+
+    options = ["--monolithic"] if monolithic else []
+    command = [find_program(program), "sweep", os.path.abspath(model), *options,
+               f"--output={os.path.abspath(directory)}", *(f"--ratio={ratio}" for ratio in ratios)]
+    for key, values in vary.items():
+        if isinstance(values, str):
+            raise BadInput(f"the values of {key} must be a list, not one string")
+        command.append(f"--vary={key}={','.join(map(as_yaml, values))}")
+    command += [f"--set={key}={as_yaml(value)}" for key, value in (settings or {}).items()]
+
+    remote = os.path.abspath(program) if os.path.dirname(program) else os.fspath(program)
+    pending = {client.submit(run_case, case["model"], remote, options, pure=False): case["name"]
+               for case in json.loads(call([*command, "--plan"]))["cases"]}
+    try:
+        for future in as_completed(pending):  # type: ignore[no-untyped-call]
+            try:
+                files = future.result()
+            except Exception as error:  # such as a lost worker, which costs only this case
+                files = {LOG: f"percuss: {type(error).__name__}: {error}\n".encode()}
+            store_case(Path(directory, pending.pop(future)), files)
+            future.release()
+    finally:
+        client.cancel(list(pending))
+
+    call([*command, "--collect"])
+    with open(Path(directory, "sweep.csv"), newline="", encoding="utf-8") as table:
+        return list(csv.DictReader(table))
