@@ -1,0 +1,144 @@
+#include "fmu/unit.h"
+
+#include "base/memory.h"
+#include "files/disk.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static pcs_status read_model(pcs_fmu *unit, const char *resources, const char *token,
+                             pcs_error *error) {
+    char path[PATH_MAX];
+    PCS_TRY(pcs_disk_join(path, resources, PCS_FMU_MODEL_FILE, error));
+    pcs_text text = {0};
+    pcs_status status = pcs_disk_read(path, &text, error);
+    const char *words = pcs_text_string(&text);
+    pcs_fmu_token(words, unit->token);
+    if (status == PCS_OK && strcmp(token, unit->token) != 0)
+        status = pcs_fail(error, PCS_BAD_INPUT,
+                          "%s is not the model that the instantiation token names; to change the "
+                          "model, export it again with `percuss fmu`",
+                          path);
+    if (status == PCS_OK)
+        status = pcs_model_parse(words, strlen(words),
+                                 &(pcs_model_options){.source = PCS_FMU_MODEL_FILE}, &unit->model,
+                                 error);
+    pcs_text_free(&text);
+    return status;
+}
+
+static pcs_status set_up(pcs_fmu *unit, pcs_error *error) {
+    pcs_model *model = unit->model;
+    /* The importer may push any node, so the engine's jacobian must cover them all. */
+    for (size_t i = 0; i < model->server_node_count; i++)
+        model->nodes[model->server_nodes[i]].linked_to_host = true;
+    unit->layout = pcs_fmu_layout_of(model);
+    size_t count = unit->layout.start[PCS_FMU_GROUPS];
+    unit->work = calloc(count, sizeof *unit->work);
+    unit->seed = calloc(count, sizeof *unit->seed);
+    unit->push = calloc(3 * model->server_node_count + 1, sizeof *unit->push);
+    unit->frames = calloc(model->frame_count + 1, sizeof *unit->frames);
+    if (!pcs_fmu_state_init(&unit->state, &unit->layout) || !unit->work || !unit->seed ||
+        !unit->push || !unit->frames)
+        return pcs_out_of_memory(error);
+    pcs_fmu_reset(unit);
+    return PCS_OK;
+}
+
+pcs_status pcs_fmu_open(const char *resources, const char *token, pcs_fmu **unit,
+                        pcs_error *error) {
+    *unit = calloc(1, sizeof **unit);
+    if (!*unit)
+        return pcs_out_of_memory(error);
+    pcs_status status = read_model(*unit, resources, token, error);
+    if (status == PCS_OK)
+        status = set_up(*unit, error);
+    if (status != PCS_OK)
+        pcs_fmu_close(unit);
+    return status;
+}
+
+void pcs_fmu_close(pcs_fmu **unit) {
+    pcs_fmu *own = *unit;
+    if (!own)
+        return;
+    pcs_engine_close(&own->engine);
+    pcs_engine_close(&own->probe);
+    pcs_model_free(&own->model);
+    pcs_fmu_state_free(&own->state);
+    free(own->work);
+    free(own->seed);
+    free(own->push);
+    free(own->frames);
+    free(own);
+    *unit = NULL;
+}
+
+void pcs_fmu_reset(pcs_fmu *unit) {
+    pcs_fmu_state *state = &unit->state;
+    pcs_engine_close(&unit->engine);
+    free(state->before.data);
+    *state = (pcs_fmu_state){.values = state->values, .taken = state->taken};
+    memset(state->values, 0, unit->layout.start[PCS_FMU_GROUPS] * sizeof *state->values);
+    double *frames = state->values + unit->layout.start[PCS_FMU_FRAMES];
+    for (size_t i = 0; i < unit->model->frame_count; i++)
+        memcpy(frames + PCS_FMU_FRAME_WIDTH * i, &unit->model->frames[i].start, sizeof(pcs_frame));
+}
+
+pcs_status pcs_fmu_start(pcs_fmu *unit, pcs_error *error) {
+    if (unit->engine)
+        return PCS_OK;
+    double *values = unit->state.values;
+    memcpy(unit->frames, values + unit->layout.start[PCS_FMU_FRAMES],
+           unit->model->frame_count * sizeof *unit->frames);
+    PCS_TRY(
+        pcs_engine_open(unit->model, &(pcs_start){.frames = unit->frames}, &unit->engine, error));
+    const pcs_snapshot *snapshot = pcs_engine_snapshot(unit->engine);
+    if (!snapshot) {
+        pcs_engine_close(&unit->engine);
+        return pcs_out_of_memory(error);
+    }
+    pcs_fmu_read_snapshot(&unit->layout, snapshot, values);
+    return PCS_OK;
+}
+
+pcs_status pcs_fmu_check_references(const pcs_fmu *unit, const uint32_t *references, size_t count,
+                                    pcs_fmu_group first, pcs_fmu_group end, pcs_error *error) {
+    const char *kind = first == PCS_FMU_INPUTS    ? "input"
+                       : first == PCS_FMU_OUTPUTS ? "output"
+                                                  : "variable";
+    for (size_t i = 0; i < count; i++)
+        if (references[i] < unit->layout.start[first] || references[i] >= unit->layout.start[end])
+            return pcs_fail(error, PCS_BAD_INPUT, "value reference %" PRIu32 " is no %s",
+                            references[i], kind);
+    return PCS_OK;
+}
+
+pcs_status pcs_fmu_set(pcs_fmu *unit, const uint32_t *references, const double *values,
+                       size_t count, pcs_error *error) {
+    PCS_TRY(
+        pcs_fmu_check_references(unit, references, count, PCS_FMU_INPUTS, PCS_FMU_OUTPUTS, error));
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(values[i]))
+            return pcs_fail(error, PCS_BAD_INPUT,
+                            "the value for reference %" PRIu32 " is %g; it must be finite",
+                            references[i], values[i]);
+    for (size_t i = 0; i < count; i++)
+        unit->state.values[references[i]] = values[i];
+    if (unit->state.mode < PCS_FMU_STEPPING)
+        pcs_engine_close(&unit->engine);
+    return PCS_OK;
+}
+
+pcs_status pcs_fmu_get(pcs_fmu *unit, const uint32_t *references, double *values, size_t count,
+                       pcs_error *error) {
+    PCS_TRY(pcs_fmu_check_references(unit, references, count, PCS_FMU_TIME, PCS_FMU_GROUPS, error));
+    for (size_t i = 0; i < count; i++) {
+        if (references[i] >= unit->layout.start[PCS_FMU_OUTPUTS])
+            PCS_TRY(pcs_fmu_start(unit, error));
+        values[i] = unit->state.values[references[i]];
+    }
+    return PCS_OK;
+}

@@ -1,0 +1,165 @@
+/* The FMU's outputs and their derivatives, against closed forms. */
+#include "importer.h"
+
+#define BLOCK                                                                                      \
+    "time: {step: 1.0e-3}\ngravity: [0, 0, -10]\ncontact: {cone: exact}\n"                         \
+    "nodes: [{name: a, mass: 2, position: [0.5, 0, 0]}]\n"
+static const char on_floor[] = BLOCK "planes: [{name: floor, normal: [0, 0, 1], friction: 0.3}]\n";
+static const char on_deck[] =
+    BLOCK "frames: [{name: deck}]\n"
+          "planes: [{name: floor, frame: deck, normal: [0, 0, 1], friction: 0.3}]\n";
+static const char in_flight[] = BLOCK;
+
+static importer open_with(const char *model, size_t method) {
+    return importer_open(read_model(model, "integrator.method=%s", pcs_method_names[method]));
+}
+
+static void a_held_force_gives_a_parabola_at_any_step(void) {
+    for (size_t method = 0; method < METHOD_COUNT; method++) {
+        importer fmu = open_with(in_flight, method);
+        set(&fmu, "nodes.a.force.x", 6);
+        uint64_t seed = 1;
+        for (int i = 0; i < 20; i++)
+            step(&fmu, test_random(&seed, 1e-4, 8e-3));
+        double t = get(&fmu, "time");
+        CHECK_NEAR(get(&fmu, "nodes.a.velocity.x"), 3 * t, 1e-12);
+        CHECK_NEAR(get(&fmu, "nodes.a.position.x"), 0.5 + 1.5 * t * t, 1e-12);
+        CHECK_NEAR(get(&fmu, "nodes.a.position.z"), -5 * t * t, 1e-12);
+        CHECK_NEAR(get(&fmu, "energy.interface_work"), 9 * t * t, 1e-12);
+        importer_close(&fmu);
+    }
+}
+
+static void friction_holds_and_then_yields(void) {
+    for (size_t method = 0; method < METHOD_COUNT; method++) {
+        importer fmu = open_with(on_floor, method);
+        set(&fmu, "nodes.a.force.x", 5.9);
+        step(&fmu, 0.05);
+        CHECK_NEAR(get(&fmu, "nodes.a.position.x"), 0.5, 1e-12);
+        CHECK_NEAR(get(&fmu, "nodes.a.impulse.x"), -5.9 * 0.05, 1e-10);
+        CHECK_NEAR(get(&fmu, "nodes.a.impulse.z"), 20 * 0.05, 1e-10);
+        set(&fmu, "nodes.a.force.x", 10);
+        step(&fmu, 0.05);
+        CHECK_NEAR(get(&fmu, "nodes.a.velocity.x"), (10 - 6) / 2.0 * 0.05, 1e-10);
+        importer_close(&fmu);
+    }
+}
+
+static void a_long_step_is_the_same_as_the_models_steps(void) {
+    const char *model = "thesis/bouncing-ball.yaml";
+    importer whole = open_with(model, PCS_MOREAU_JEAN), parts = open_with(model, PCS_MOREAU_JEAN);
+    step(&whole, 0.5);
+    for (int i = 0; i < 500; i++)
+        step(&parts, 1e-3);
+    CHECK(get(&whole, "nodes.ball.position.z") == get(&parts, "nodes.ball.position.z"));
+    /* It lands at t = 0.4002 s and 4.002 m/s, and leaves at 0.8 of that. */
+    CHECK_NEAR(get(&whole, "nodes.ball.velocity.z"), 0.8 * 4.002 - 10 * 0.0998, 0.02);
+    CHECK_NEAR(get(&whole, "nodes.ball.impulse.z"), 1.8 * 4.002, 0.02);
+    importer_close(&whole);
+    importer_close(&parts);
+}
+
+static void a_rising_deck_carries_the_node(void) {
+    importer fmu = importer_load(read_model(on_deck, "nodes.a.velocity=[0,0,0.25]"));
+    set(&fmu, "frames.deck.velocity.z", 0.25);
+    REQUIRE(fmi3ExitInitializationMode(fmu.fmu) == fmi3OK);
+    for (int i = 0; i < 10; i++) {
+        set(&fmu, "frames.deck.position.z", 0.25 * fmu.t);
+        step(&fmu, 0.0105);
+        CHECK_NEAR(get(&fmu, "nodes.a.position.z"), 0.25 * fmu.t, 1e-12);
+        CHECK_NEAR(get(&fmu, "frames.deck.force.z"), -20, 1e-8);
+        CHECK_NEAR(get(&fmu, "frames.deck.moment.y"), 20 * 0.5, 1e-8);
+    }
+    importer_close(&fmu);
+}
+
+static void bodies_and_joints_are_outputs(void) {
+    importer fmu = open_with(
+        "time: {step: 1.0e-3}\n"
+        "bodies: [{name: other, mass: 1, inertia: [1, 1, 1], side: host},\n"
+        "         {name: post, mass: 1, inertia: [1, 1, 1]},\n"
+        "         {name: arm, mass: 1, inertia: [1, 1, 1], angular_velocity: [0, 0, 2]}]\n"
+        "nodes: [{name: tip, body: arm, offset: [1, 0, 0]}]\n"
+        "joints: [{type: clamped, between: [ground, post]},\n"
+        "         {name: hub, type: revolute, between: [ground, arm], axis: [0, 0, 1],\n"
+        "          drive: {speed: 2}}]\n",
+        PCS_MOREAU_JEAN);
+    set(&fmu, "nodes.tip.force.y", 3);
+    step(&fmu, 0.25);
+    CHECK_NEAR(get(&fmu, "joints.hub.coordinate"), 0.5, 1e-9);
+    CHECK_NEAR(get(&fmu, "bodies.arm.rotation.yx"), sin(0.5), 1e-9);
+    CHECK_NEAR(get(&fmu, "bodies.arm.angular_velocity.z"), 2, 1e-9);
+    /* The mean of -3 cos(2 t), to first order in the step. */
+    CHECK_NEAR(get(&fmu, "joints.hub.effort"), -3 * sin(0.5) / 0.5, 1e-3);
+    importer_close(&fmu);
+}
+
+/* One step of the model's takes the engine's jacobian, and a longer one a difference. */
+static const double lengths[] = {1e-3, 7.5e-3};
+
+static void derivatives_in_flight(void) {
+    for (size_t i = 0; i < 2 * METHOD_COUNT; i++) {
+        importer fmu = open_with(in_flight, i / 2);
+        CHECK(derivative(&fmu, "nodes.a.velocity.x", "nodes.a.force.x") == 0);
+        double h = lengths[i % 2];
+        step(&fmu, 0.01);
+        step(&fmu, h);
+        CHECK_NEAR(derivative(&fmu, "nodes.a.velocity.x", "nodes.a.force.x") / h, 0.5, 1e-7);
+        CHECK_NEAR(derivative(&fmu, "nodes.a.position.y", "nodes.a.force.y") / h / h, 0.25, 1e-7);
+        CHECK(derivative(&fmu, "nodes.a.velocity.y", "nodes.a.force.x") == 0);
+        importer_close(&fmu);
+    }
+}
+
+static void derivatives_in_contact(void) {
+    for (size_t i = 0; i < 4; i++) {
+        importer fmu = open_with(i / 2 ? on_deck : on_floor, PCS_MOREAU_JEAN);
+        double h = lengths[i % 2];
+        step(&fmu, h);
+        CHECK_NEAR(derivative(&fmu, "nodes.a.velocity.x", "nodes.a.force.x") / h, 0, 1e-6);
+        CHECK_NEAR(derivative(&fmu, "nodes.a.impulse.x", "nodes.a.force.x") / h, -1, 1e-6);
+        set(&fmu, "nodes.a.force.x", 10);
+        step(&fmu, h);
+        set(&fmu, "nodes.a.force.x", 0); /* the next step's input plays no part */
+        CHECK_NEAR(derivative(&fmu, "nodes.a.velocity.x", "nodes.a.force.x") / h, 0.5, 1e-6);
+        CHECK_NEAR(derivative(&fmu, "nodes.a.velocity.x", "nodes.a.force.z") / h, 0.15, 1e-6);
+        CHECK_NEAR(derivative(&fmu, "nodes.a.velocity.z", "nodes.a.force.z") / h, 0, 1e-6);
+        importer_close(&fmu);
+    }
+}
+
+static void derivatives_by_the_deck(void) {
+    for (size_t i = 0; i < 2; i++) {
+        importer fmu = open_with(on_deck, PCS_MOREAU_JEAN);
+        double h = lengths[i];
+        step(&fmu, h);
+        CHECK_NEAR(derivative(&fmu, "frames.deck.force.z", "nodes.a.force.z"), 1, 1e-6);
+        CHECK_NEAR(derivative(&fmu, "nodes.a.velocity.x", "frames.deck.velocity.x"), 1, 1e-6);
+        CHECK_NEAR(derivative(&fmu, "frames.deck.force.z", "frames.deck.velocity.z") * h, -2, 1e-6);
+        CHECK_NEAR(derivative(&fmu, "frames.deck.moment.y", "frames.deck.position.x"), -20, 1e-3);
+        /* Lowering the deck a little must not make the node lose it. */
+        uint32_t input = reference_of(&fmu, "frames.deck.velocity.z");
+        uint32_t output = reference_of(&fmu, "nodes.a.velocity.z");
+        double seed = -1, result = NAN;
+        CHECK(fmi3GetDirectionalDerivative(fmu.fmu, &output, 1, &input, 1, &seed, 1, &result, 1) ==
+              fmi3OK);
+        CHECK_NEAR(result, -1, 1e-6);
+        importer_close(&fmu);
+    }
+}
+
+static void a_node_that_the_host_is_not_linked_to_has_derivatives(void) {
+    importer fmu =
+        importer_open(read_model("nodes: [{name: a, mass: 2}, {name: b, mass: 1, side: host}]\n",
+                                 "time.step=1e-3 integrator.theta=0.8"));
+    step(&fmu, 1e-3);
+    CHECK_NEAR(derivative(&fmu, "nodes.a.velocity.x", "nodes.a.force.x"), 0.5e-3, 1e-15);
+    CHECK_NEAR(derivative(&fmu, "nodes.a.position.x", "nodes.a.force.x"), 0.4e-6, 1e-18);
+    importer_close(&fmu);
+}
+
+TEST_MAIN(TEST(a_held_force_gives_a_parabola_at_any_step), TEST(friction_holds_and_then_yields),
+          TEST(a_long_step_is_the_same_as_the_models_steps), TEST(a_rising_deck_carries_the_node),
+          TEST(bodies_and_joints_are_outputs), TEST(derivatives_in_flight),
+          TEST(derivatives_in_contact), TEST(derivatives_by_the_deck),
+          TEST(a_node_that_the_host_is_not_linked_to_has_derivatives))
