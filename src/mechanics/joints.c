@@ -16,6 +16,7 @@ static const struct joint_rows {
     [PCS_REVOLUTE] = {5, {{X, OFFSET}, {Y, OFFSET}, {Z, OFFSET}, {X1, Z2}, {Y1, Z2}}},
     [PCS_PRISMATIC] = {5, {{X1, OFFSET}, {Y1, OFFSET}, {X1, Z2}, {Y1, Z2}, {Y1, X2}}},
     [PCS_CLAMPED] = {6, {{X, OFFSET}, {Y, OFFSET}, {Z, OFFSET}, {X1, Z2}, {Y1, Z2}, {Y1, X2}}},
+    [PCS_PLANAR] = {3, {{Z1, OFFSET}, {X1, Z2}, {Y1, Z2}}},
 };
 
 static pcs_vector joint_vector(const pcs_joint_element *element, size_t which) {

@@ -104,7 +104,7 @@ static void add_joint(pcs_multibody *multibody, const pcs_joint *joint) {
     pcs_joint_element *element = &multibody->joints[multibody->joint_count++];
     *element = (pcs_joint_element){
         .joint = joint, .turns = multibody->dynamics.coordinates++, .drive_row = PCS_NONE};
-    bool has_axis = joint->type == PCS_REVOLUTE || joint->type == PCS_PRISMATIC;
+    bool has_axis = joint->type != PCS_SPHERICAL && joint->type != PCS_CLAMPED;
     vec3 axis = has_axis ? v3_load(joint->axis) : v3_axis(2), across = v3_tangent(axis);
     vec3 axes[3] = {across, v3_cross(axis, across), axis};
     for (size_t end = 0; end < 2; end++) {

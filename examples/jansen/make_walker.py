@@ -1,0 +1,141 @@
+"""Writes walker.yaml from Jansen's lengths: python3 make_walker.py > walker.yaml
+
+Points in a leg's plane are complex numbers, x + iz.
+"""
+
+from dataclasses import dataclass
+
+SCALE = 0.01  # metres for each of Jansen's units
+A, B, C, D, E, F, G = 38, 41.5, 39.3, 40.1, 55.8, 39.4, 36.7
+H, I, J, K, L, M = 65.7, 49, 50, 61.9, 7.8, 15  # noqa: E741 (his own letters)
+
+TRIANGLE_MASS = 0.5  # kg, at the centroid
+HIP_INERTIA = (0.008, 0.015, 0.008)  # kg m2, about x, y and z
+FOOT_INERTIA = (0.012, 0.02, 0.008)
+TOE_MASS = 0.2
+CLEARANCE = 1e-4  # m, of the lowest feet at the start
+
+# Two pairs of sections across the machine: their distance from its middle, and where their crank
+# pins start. Each section has a leg at either end.
+SECTIONS = {"outer": (0.45, M), "inner": (0.15, -M)}
+ENDS = {"aft": -1, "fore": 1}
+
+
+def meet(first: complex, first_length: float, second: complex, second_length: float) -> complex:
+    """The joint of two bars, to the left of the line from `first` to `second`."""
+    span = abs(second - first)
+    along = (first_length**2 - second_length**2 + span**2) / (2 * span)
+    return first + (second - first) / span * complex(along, (first_length**2 - along**2) ** 0.5)
+
+
+@dataclass
+class Leg:
+    name: str
+    y: float
+    joints: dict[str, complex]
+
+    def place(self, point: complex) -> str:
+        return f"[{point.real:.12g}, {-self.y}, {point.imag:.12g}]"
+
+    def item(self, part: str, fields: str) -> str:
+        """A list item for this leg, repeated on the other side of the machine."""
+        return (f'  - {{repeat: 2, shift: [0, {2 * self.y}, 0], name: "{self.name}{{i}}{part}",\n'
+                f"     {fields}}}")
+
+    def body(self, part: str) -> str:
+        return part if part in ("chassis", "crankshaft") else f'"{self.name}{{i}}_{part}"'
+
+    def anchor(self, part: str, joint: str) -> str:
+        return f"{{body: {self.body(part)}, point: {self.place(self.joints[joint])}}}"
+
+
+def leg_joints(pin_x: float, end: int) -> dict[str, complex]:
+    """From the crankshaft. A fore leg is the mirror image of an aft one."""
+    hip, pin = complex(-A, -L), complex(-end * pin_x, 0)
+    upper, lower = meet(hip, B, pin, J), meet(pin, K, hip, C)
+    outer = meet(hip, D, upper, E)
+    knee = meet(lower, G, outer, F)
+    joints = dict(hip=hip, pin=pin, upper=upper, lower=lower, outer=outer, knee=knee,
+                  toe=meet(lower, I, knee, H))
+    return {name: SCALE * complex(-end * p.real, p.imag) for name, p in joints.items()}
+
+
+def triangles(leg: Leg) -> list[str]:
+    joints = leg.joints
+    hip = (joints["hip"] + joints["upper"] + joints["outer"]) / 3
+    foot = (joints["lower"] + joints["knee"] + joints["toe"]) / 3
+    # The toe is a point mass on the foot triangle.
+    mass, arm = TRIANGLE_MASS + TOE_MASS, joints["toe"] - foot
+    reduced = TRIANGLE_MASS * TOE_MASS / mass
+    xx, yy, zz = (own + reduced * square for own, square in
+                  zip(FOOT_INERTIA, (arm.imag**2, abs(arm) ** 2, arm.real**2)))
+    xz = -reduced * arm.real * arm.imag
+    inertia = f"[[{xx:.9g}, 0, {xz:.9g}], [0, {yy:.9g}, 0], [{xz:.9g}, 0, {zz:.9g}]]"
+    return [
+        leg.item("_hip", f"side: host, mass: {TRIANGLE_MASS}, position: {leg.place(hip)},\n"
+                 f"     inertia: {list(HIP_INERTIA)}"),
+        leg.item("_foot", f"side: host, mass: {mass}, "
+                 f"position: {leg.place(foot + arm * TOE_MASS / mass)},\n     inertia: {inertia}"),
+    ]
+
+
+def bearings(leg: Leg) -> list[str]:
+    return [
+        leg.item(name, f"type: {kind}, between: [chassis, {leg.body(part)}], axis: [0, -1, 0],\n"
+                 f"     point: {leg.place(leg.joints[joint])}")
+        for name, kind, part, joint in [("_pivot", "revolute", "hip", "hip"),
+                                        ("_guide", "planar", "foot", "lower")]
+    ]
+
+
+def bars(leg: Leg) -> list[str]:
+    ends = {"j": ("crankshaft", "pin", "hip", "upper"), "k": ("crankshaft", "pin", "foot", "lower"),
+            "c": ("chassis", "hip", "foot", "lower"), "f": ("hip", "outer", "foot", "knee")}
+    return [leg.item(f"_{bar}", f"between: [{leg.anchor(*end[:2])},\n"
+                     f"               {leg.anchor(*end[2:])}]") for bar, end in ends.items()]
+
+
+def toe(leg: Leg) -> list[str]:
+    return [leg.item("", f"body: {leg.body('foot')}, position: {leg.place(leg.joints['toe'])}")]
+
+
+def main() -> None:
+    legs = [Leg(f"{section}_{end}", y, leg_joints(pin_x, sign))
+            for section, (y, pin_x) in SECTIONS.items() for end, sign in ENDS.items()]
+    height = CLEARANCE - min(leg.joints["toe"].imag for leg in legs)
+    for leg in legs:
+        leg.joints = {name: point + 1j * height for name, point in leg.joints.items()}
+    bodies, joints, rods, nodes = ("\n".join(line for leg in legs for line in part(leg))
+                                   for part in (triangles, bearings, bars, toe))
+    print(f"""\
+# Made by make_walker.py; README.md describes the machine.
+percuss: 1
+title: Jansen's walker
+time: {{step: 1.0e-3, end: 4.35}}  # the start, then two turns of the crank
+gravity: [0, 0, -9.81]
+contact: {{cone: exact}}
+host: {{coupling: motion}}
+integrator: {{project: true}}  # for --monolithic
+planes:
+  - {{name: floor, normal: [0, 0, 1], restitution: 0.8, friction: 1.2}}
+joints:
+  - name: crank
+    type: revolute
+    between: [chassis, crankshaft]
+    axis: [0, -1, 0]
+    drive: {{speed: {{ramp: {{start: 0.05, end: 0.35, to: 3.141592653589793}}}}}}  # rad/s
+{joints}
+bodies:
+  - {{name: chassis, side: host, mass: 10, position: [0, 0, {height:.12g}],
+     inertia: [1, 0.6, 1.5]}}
+  - {{name: crankshaft, side: host, mass: 1, position: [0, 0, {height:.12g}],
+     inertia: [0.08, 0.01, 0.08]}}
+{bodies}
+rods:
+{rods}
+nodes:  # the toes
+{nodes}""")
+
+
+if __name__ == "__main__":
+    main()
