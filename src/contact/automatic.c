@@ -5,6 +5,10 @@
 /* Lemke's method is the last resort up to this many unknowns, since its cost is cubic. */
 enum { MOST_PIVOTED = 700, MOST_STAND_IN_FACETS = 32 };
 
+/* A guess is kept up to this many times its rounding. The error of a kept guess adds to the next
+ * free velocity, so a body at rest needs a Newton step now and then. */
+enum { KEPT_ROUNDINGS = 16 };
+
 static bool separates(const pcs_contact_problem *problem) {
     for (size_t i = 0; i < problem->count; i++)
         if (problem->free_velocity[3 * i] < 0)
@@ -48,13 +52,16 @@ bool pcs_solve_automatically(pcs_search_space *search, pcs_scaled_space *scaled,
     else if (is_isotropic(&island->problem))
         solve_isotropic(island, answer->impulse);
     pcs_settle(island, answer);
-    if (pcs_is_exact(answer->verdict))
+    double close_enough = pcs_max(KEPT_ROUNDINGS * answer->verdict.floor, island->noise);
+    if (pcs_passes(answer->verdict, pcs_min(close_enough, island->tolerance)))
         return true;
     if (!pcs_search(search, island, answer))
         return false;
 
-    const uint32_t polygons[] = {island->cone->facets, 7, 16, MOST_STAND_IN_FACETS};
-    for (size_t k = 0; k < 4 && !pcs_passes(answer->verdict, island->tolerance); k++)
+    const uint32_t polygons[] = {island->cone->facets, 7, 16, 5, 11, 23, MOST_STAND_IN_FACETS};
+    for (size_t k = 0;
+         k < sizeof polygons / sizeof *polygons && !pcs_passes(answer->verdict, island->tolerance);
+         k++)
         if (polygons[k] > 0 && n * (polygons[k] + 1) <= MOST_PIVOTED &&
             !pivot_and_search(search, scaled, island, polygons[k], answer))
             return false;

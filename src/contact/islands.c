@@ -1,33 +1,19 @@
 #include "contact/islands.h"
 
 #include "base/memory.h"
+#include "base/partition.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static uint32_t find_root(uint32_t *parent, uint32_t i) {
-    while (parent[i] != i)
-        i = parent[i] = parent[parent[i]];
-    return i;
-}
-
 /* Numbers the islands in the order of their first contacts. Returns their count. */
 static uint32_t label_contacts(const pcs_contact_problem *problem, uint32_t *label) {
     uint32_t *parent = label;
+    pcs_partition_reset(parent, problem->count);
     for (uint32_t i = 0; i < problem->count; i++)
-        parent[i] = i;
-    for (uint32_t i = 0; i < problem->count; i++) {
-        uint32_t root = find_root(parent, i);
-        for (size_t k = problem->row_start[i]; k < problem->row_start[i + 1]; k++) {
-            uint32_t other = find_root(parent, problem->column[k]);
-            if (other < root) {
-                parent[root] = other;
-                root = other;
-            } else {
-                parent[other] = root;
-            }
-        }
-    }
+        for (size_t k = problem->row_start[i]; k < problem->row_start[i + 1]; k++)
+            if (parent[i] != parent[problem->column[k]])
+                pcs_partition_join(parent, i, problem->column[k]);
     /* A parent comes before its child, so it already holds its label. */
     uint32_t count = 0;
     for (uint32_t i = 0; i < problem->count; i++)

@@ -26,7 +26,7 @@ pcs_island pcs_island_make(pcs_contact_problem problem, const pcs_cone *cone, do
     for (size_t i = 0; i < problem.count; i++)
         if (!(mobility[i] > 0))
             mobility[i] = most_mobile > 0 ? most_mobile : 1;
-    return (pcs_island){problem, cone, mobility, isfinite(sum) ? speed : NAN, tolerance};
+    return (pcs_island){problem, cone, mobility, isfinite(sum) ? speed : NAN, tolerance, 0};
 }
 
 pcs_verdict pcs_judge(const pcs_island *island, const double *impulse, double *velocity) {

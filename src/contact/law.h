@@ -12,6 +12,7 @@ typedef struct pcs_island {
     const double *mobility; /* of each contact: the mean diagonal entry of its block [1/kg] */
     double speed;           /* the largest magnitude in free_velocity [m/s] */
     double tolerance;
+    double noise; /* a residual that the data do not resolve */
 } pcs_island;
 
 /* `mobility` needs room for each contact. The speed is not finite if the data are not. */

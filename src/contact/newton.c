@@ -158,14 +158,11 @@ static void assemble(pcs_newton *newton, const pcs_island *island, size_t i, dou
     }
 }
 
-bool pcs_newton_step(pcs_newton *newton, const pcs_island *island, double shift,
+bool pcs_newton_step(pcs_newton *newton, const pcs_island *island, double shift, double weight,
                      const double *impulse, const double *velocity, double *next) {
     size_t n = island->problem.count;
     contact *contacts = newton->contacts;
     pcs_skyline *matrix = &newton->matrix;
-    /* The geometric mean of the least and the largest mobility that the system is likely to show.
-     */
-    double weight = sqrt(shift + 1e-3);
     for (size_t i = 0; i < n; i++)
         v3_store(next + 3 * i, classify(&contacts[i], island, i, v3_load(impulse + 3 * i),
                                         v3_load(velocity + 3 * i), weight));

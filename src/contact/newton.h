@@ -21,8 +21,9 @@ bool pcs_newton_prepare(pcs_newton *newton, const pcs_island *island);
 
 /* Takes each contact as open, sticking or sliding by `impulse` and `velocity`, and solves the
  * linearised law for `next`. W gets `shift` times each mobility added to its diagonal, which acts
- * on the change of impulse: that bounds the step where W is singular. False if memory ran out. */
-bool pcs_newton_step(pcs_newton *newton, const pcs_island *island, double shift,
+ * on the change of impulse: that bounds the step where W is singular. The choice of states weighs
+ * the impulse, times the mobility, by `weight` against the velocity. False if memory ran out. */
+bool pcs_newton_step(pcs_newton *newton, const pcs_island *island, double shift, double weight,
                      const double *impulse, const double *velocity, double *next);
 
 void pcs_newton_free(pcs_newton *newton);

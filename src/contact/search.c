@@ -13,13 +13,18 @@
 #define PLAIN_SHIFT 1e-8
 #define LEAST_SHIFT 1e-13
 
+/* Weights of the impulse against the velocity in choosing states. Among redundant impulses the pull
+ * of a proximal step is the only mobility there is, so that weight is relative to the shift. */
+#define PLAIN_WEIGHT 0.1
+#define PROXIMAL_WEIGHT 3
+
 /* In multiplications. Limits count work, not time, so that answers can be repeated. */
 #define COSTLY_STEP 3e5
 #define LARGEST_STEP 2e10
 #define MOST_WORK 1e11
 
 enum { PLAIN_STEPS = 10, POLISHING_STEPS = 6, INNER_STEPS = 6, PROXIMAL_ROUNDS = 150, STARTS = 4 };
-enum { SWEEPS_AT_ONCE = 8, MOST_SWEEPS = 20000 };
+enum { MOST_HALVINGS = 4, SWEEPS_AT_ONCE = 8, MOST_SWEEPS = 20000 };
 
 typedef struct search {
     const pcs_island *island;
@@ -59,9 +64,15 @@ static bool finished(const search *s) {
            pcs_passes(s->best->verdict, s->island->tolerance / 4);
 }
 
-static bool newton_step(search *s, double shift) {
+/* Whether nothing more can be gained. */
+static bool is_exact(const search *s) {
+    return pcs_passes(s->best->verdict, s->island->noise / 4);
+}
+
+static bool newton_step(search *s, double shift, double weight) {
     double *from = s->p;
-    s->out_of_memory |= !pcs_newton_step(&s->space->newton, s->island, shift, from, s->u, s->next);
+    s->out_of_memory |=
+        !pcs_newton_step(&s->space->newton, s->island, shift, weight, from, s->u, s->next);
     s->p = s->next;
     s->next = from;
     s->best->iterations++;
@@ -74,7 +85,7 @@ static void plain_newton(search *s) {
     resume_from_best(s);
     double last = s->best->verdict.residual;
     for (int k = 0, setbacks = 0; k < PLAIN_STEPS && setbacks < 2 && !finished(s); k++) {
-        if (!newton_step(s, PLAIN_SHIFT))
+        if (!newton_step(s, PLAIN_SHIFT, PLAIN_WEIGHT))
             return;
         double residual = consider(s);
         if (!(residual < 30))
@@ -84,15 +95,19 @@ static void plain_newton(search *s) {
     }
 }
 
-/* From the tolerance down to rounding, so that what sticks does not creep. */
+/* From the tolerance down to rounding, so that what sticks does not creep. Every third step has a
+ * smaller shift, for a W that is badly conditioned. */
 static void polish(search *s) {
-    int steps = s->space->newton.cost < COSTLY_STEP ? POLISHING_STEPS : 2;
-    if (pcs_is_exact(s->best->verdict))
+    if (is_exact(s))
         return;
     resume_from_best(s);
-    for (int k = 0; k < steps && !pcs_is_exact(s->best->verdict); k++)
-        if (newton_step(s, k % 3 == 2 ? 1e-4 * POLISHING_SHIFT : POLISHING_SHIFT))
-            consider(s);
+    int patience = s->space->newton.cost < COSTLY_STEP ? 3 : 1;
+    for (int k = 0; k < POLISHING_STEPS && patience > 0 && !is_exact(s); k++) {
+        double before = s->best->verdict.residual;
+        if (!newton_step(s, k % 3 == 2 ? 1e-4 * POLISHING_SHIFT : POLISHING_SHIFT, PLAIN_WEIGHT))
+            return;
+        patience -= !(consider(s) < before / 2);
+    }
 }
 
 /* Adds the pull towards the centre to s->u, and returns the energy of the law's error. */
@@ -104,25 +119,37 @@ static double add_pull(search *s, double shift) {
         vec3 p = v3_load(s->p + 3 * i);
         vec3 u =
             v3_step(v3_load(s->u + 3 * i), shift * mobility, v3_sub(p, v3_load(s->centre + 3 * i)));
-        vec3 error =
-            pcs_law_error(island->cone, island->problem.friction[i], v3_scale(mobility, p), u);
+        vec3 error = pcs_law_error(island->cone, island->problem.friction[i],
+                                   v3_scale(PROXIMAL_WEIGHT * shift * mobility, p), u);
         v3_store(s->u + 3 * i, u);
         energy += v3_dot(error, error) / mobility;
     }
     return energy;
 }
 
+/* Goes back halfway along the last Newton step, whose start is in s->next. */
+static void halve_step(search *s) {
+    for (size_t e = 0; e < s->size; e++)
+        s->p[e] = (s->p[e] + s->next[e]) / 2;
+}
+
 /* Roughly solves the law with u + shift (p - centre) in place of u, which is the easier the larger
  * the shift. Returns the number of Newton steps, or 0 if they did not converge. */
 static int proximal_step(search *s, double shift) {
-    double start = add_pull(s, shift);
-    for (int k = 1; k <= INNER_STEPS && newton_step(s, shift); k++) {
+    double start = add_pull(s, shift), last = start;
+    for (int k = 1; k <= INNER_STEPS && newton_step(s, shift, PROXIMAL_WEIGHT * shift); k++) {
         consider(s);
         double energy = add_pull(s, shift);
-        if (finished(s) || energy <= 0.3 * start)
+        for (int halvings = 0; halvings < MOST_HALVINGS && energy > last; halvings++) {
+            halve_step(s);
+            consider(s);
+            energy = add_pull(s, shift);
+        }
+        if (finished(s) || energy <= 0.03 * start)
             return k;
         if (!(energy < 1e6 * start))
             break;
+        last = energy;
     }
     return 0;
 }
@@ -134,7 +161,7 @@ static void proximal_newton(search *s, double shift) {
         int steps = proximal_step(s, shift);
         if (steps == 0)
             copy(s, s->p, s->centre);
-        shift = steps == 0 ? 6 * shift : pcs_max(shift / (steps == 1 ? 30 : 4), LEAST_SHIFT);
+        shift = pcs_max(shift * (steps == 0 ? 20 : steps == 1 ? 0.1 : 0.5), LEAST_SHIFT);
     }
 }
 
@@ -152,23 +179,27 @@ static void sweep_while_promising(search *s, double allowance) {
         copy(s, s->p, sweeps->image);
         consider(s);
         double now = s->best->verdict.residual;
-        if (finished(s) && (now > before / 2 || pcs_is_exact(s->best->verdict)))
+        if (finished(s) && (now > before / 2 || is_exact(s)))
             return;
         if (spent > allowance / 16 &&
-            spent * log(now / s->island->tolerance) > allowance * log(first / now))
+            spent * log(8 * now / s->island->tolerance) > allowance * log(first / now))
             return;
     }
 }
 
+/* The first proximal search stays near the guess; the later ones begin afresh in turn. */
 static void search_by_newton(search *s) {
     plain_newton(s);
     for (int start = 0; start < STARTS && !finished(s); start++) {
+        if (start > 0 && pcs_passes(s->best->verdict, s->island->tolerance))
+            break;
         if (start > 0)
             sweep_while_promising(s, s->work);
         resume_from_best(s);
         if (start % 2 && s->space->newton.cost < COSTLY_STEP)
             memset(s->p, 0, s->size * sizeof *s->p);
-        proximal_newton(s, FIRST_PROXIMAL_SHIFT * (start + 1));
+        proximal_newton(s, start ? FIRST_PROXIMAL_SHIFT * start
+                                 : pcs_min(FIRST_PROXIMAL_SHIFT, s->best->verdict.residual));
     }
     polish(s);
 }

@@ -281,8 +281,10 @@ pcs_status pcs_solver_solve(pcs_solver *solver, const pcs_contact_problem *probl
         const uint32_t *members = islands->members + islands->start[k];
         pcs_island island = pcs_island_make(pcs_islands_extract(islands, problem, k), &solver->cone,
                                             solver->tolerance, solver->numbers);
-        if (solver->noise > island.tolerance * island.speed)
-            island.tolerance = solver->noise / island.speed;
+        if (solver->noise > 0 && island.speed > 0) {
+            island.noise = solver->noise / island.speed;
+            island.tolerance = pcs_max(island.tolerance, island.noise);
+        }
         size_t n = island.problem.count;
         double *guess = solver->numbers + n;
         for (size_t i = 0; i < n; i++) {

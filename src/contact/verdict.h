@@ -26,9 +26,4 @@ static inline bool pcs_passes(pcs_verdict verdict, double tolerance) {
            verdict.floor <= pcs_max(tolerance, 1e-6);
 }
 
-/* Whether nothing more can be gained. */
-static inline bool pcs_is_exact(pcs_verdict verdict) {
-    return pcs_passes(verdict, 0);
-}
-
 #endif

@@ -112,6 +112,21 @@ pcs_status scene_solve(scene *s, pcs_solver *solver) {
                             &s->error);
 }
 
+pcs_contact_problem scene_disturbed(scene *s, scene_kind kind, size_t count, pcs_solver *solver,
+                                    uint64_t *seed) {
+    scene_random(s, kind, count, seed);
+    memset(s->velocity, 0, sizeof s->velocity);
+    s->velocity[2] = -1;
+    scene_solve(s, solver);
+    double size = pow(10, test_random(seed, -12, -2));
+    v3_accumulate(s->velocity, v3_scale(size, random_vector(seed)));
+    pcs_contact_problem problem = scene_problem(s);
+    for (size_t i = 0; i < count; i++)
+        s->free_velocity[3 * i] += size * test_random(seed, kind == SCENE_FEET ? -1 : 0, 1);
+    s->tally = (pcs_solver_tally){0};
+    return problem;
+}
+
 /* The most that (x, y) reaches along a facet's normal, or with `turn` = 0.5 towards a corner. */
 static double reach(uint32_t facets, double turn, double x, double y) {
     if (facets == 0)

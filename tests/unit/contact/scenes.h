@@ -38,6 +38,10 @@ typedef enum scene_kind {
 void scene_body(scene *s, size_t body, double mass, double inertia, vec3 velocity);
 void scene_touch(scene *s, size_t body, vec3 arm, vec3 normal, double friction);
 void scene_random(scene *s, scene_kind kind, size_t count, uint64_t *seed);
+/* A scene at rest under its weight, solved, and then disturbed by 1e-12 to 1e-2 of the free
+ * velocity, also in ways that no motion could cause, as restitution does. */
+pcs_contact_problem scene_disturbed(scene *s, scene_kind kind, size_t count, pcs_solver *solver,
+                                    uint64_t *seed);
 pcs_contact_problem scene_problem(scene *s);
 pcs_status scene_solve(scene *s, pcs_solver *solver);
 

@@ -64,6 +64,22 @@ static void lemke_alone_solves_degenerate_problems(void) {
     check_seeded_problems("lemke", 5, 1000);
 }
 
+/* The impulses must then shift far among the redundant contacts, driven by next to nothing. */
+static void slightly_disturbed_rest(void) {
+    uint64_t seed = 7;
+    for (size_t k = 0; k < 2; k++) {
+        pcs_solver *solver = make_solver("auto", cones[k], true);
+        for (size_t trial = 0; trial < 2000; trial++) {
+            pcs_contact_problem problem = scene_disturbed(&s, (scene_kind)(trial % SCENE_GRASP),
+                                                          2 + trial % 7, solver, &seed);
+            CHECK(pcs_solver_solve(solver, &problem, s.impulse, s.contact_velocity, s.states,
+                                   &s.tally, NULL) == PCS_OK);
+            CHECK_BELOW(law_breach(&problem, cones[k], s.impulse), 1e-9);
+        }
+        pcs_solver_free(&solver);
+    }
+}
+
 static double largest_difference(const double *a, const double *b, size_t count) {
     double largest = 0;
     for (size_t i = 0; i < count; i++)
@@ -272,7 +288,7 @@ static void bad_numbers_are_refused_and_a_bad_guess_is_harmless(void) {
 
 TEST_MAIN(TEST(ten_thousand_problems_on_the_exact_cone),
           TEST(ten_thousand_problems_on_sixteen_facets), TEST(any_number_of_facets),
-          TEST(lemke_alone_solves_degenerate_problems),
+          TEST(lemke_alone_solves_degenerate_problems), TEST(slightly_disturbed_rest),
           TEST(closed_form_agrees_with_the_general_methods),
           TEST(redundant_feet_share_the_load_and_do_not_creep),
           TEST(an_uneven_guess_is_kept_where_it_may_be), TEST(a_settled_pit_needs_no_iteration),
