@@ -11,7 +11,7 @@ build_packages=(gcc libc6-dev make cmake pkg-config libzmq3-dev libmsgpack-dev l
 test_packages=("${build_packages[@]}" g++ gfortran libcunit1-dev libsundials-dev
     python3 python3-zmq python3-msgpack python3-numpy python3-scipy python3-pandas python3-yaml
     python3-jsonschema python3-distributed python3-pip python3-setuptools python3-wheel
-    git dpkg-dev file 'chromium?' 'python3-siconos?' 'libsiconos-kernel-dev?')
+    procps dpkg-dev file groff-base 'chromium?' 'python3-siconos?' 'libsiconos-kernel-dev?')
 lint_packages=(git clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck
     'libmujoco-dev?')
 

@@ -1,0 +1,20 @@
+# The libraries for users' programs. Each exports the PCS_API names of one static library, and keeps
+# to itself what that one links. The project's own programs link the static ones.
+function(percuss_shared_library name static exported_as)
+  add_library(${name} SHARED $<TARGET_OBJECTS:${static}>)
+  add_library(Percuss::${exported_as} ALIAS ${name})
+  set_target_properties(${name} PROPERTIES EXPORT_NAME ${exported_as} LINKER_LANGUAGE C
+                        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${name} PRIVATE ${static})
+  target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed
+                      $<$<NOT:$<BOOL:${PERCUSS_SANITIZE}>>:LINKER:--no-undefined>)
+endfunction()
+
+percuss_shared_library(percuss percuss-engine engine)
+percuss_shared_library(percuss-client percuss-client-static client)
+percuss_shared_library(percuss-server percuss-server-static server)
+
+# For the endpoint embedded://, the client library loads the server's from beside itself.
+set_target_properties(percuss-client PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN)
