@@ -145,6 +145,11 @@ static pcs_status check_required(const decoding *state, const pcs_schema *schema
     return PCS_OK;
 }
 
+static bool is_padding(const msgpack_object_kv *pair) {
+    return pair->val.type == MSGPACK_OBJECT_BIN && pair->val.via.bin.size < sizeof(double) &&
+           pair->key.via.str.size > 0 && pair->key.via.str.ptr[0] == PCS_PADDING_PREFIX[0];
+}
+
 /* `whole`: the required fields must be there. A nil value counts as absent. */
 static pcs_status read_map(decoding *state, const pcs_schema *schema, const msgpack_object *map,
                            char *owner, bool whole) {
@@ -158,6 +163,8 @@ static pcs_status read_map(decoding *state, const pcs_schema *schema, const msgp
         if (pair->key.type != MSGPACK_OBJECT_STR)
             return pcs_fail(state->in.error, PCS_BAD_INPUT,
                             "a field's name must be a string, got %s", pcs_type_name(&pair->key));
+        if (is_padding(pair))
+            continue;
         size_t index = find_field(schema, &pair->key, next);
         bool known = index < schema->count;
         if (state->op && !(known && schema->fields[index].used & state->op)) {

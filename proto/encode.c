@@ -168,14 +168,38 @@ static void write_value(encoder *out, const pcs_field *field, const char *owner)
     }
 }
 
+static bool needs_padding(const encoder *out, const pcs_field *field, const char *owner) {
+    return field->kind == PCS_FIELD_NUMBERS && out->packed && pointer_at(owner + field->offset) &&
+           count_of(field, owner) * field->width * sizeof(double) > UINT16_MAX;
+}
+
+/* A field that puts the next one's numbers at a multiple of eight bytes, where the receiver can
+ * use them without a copy. */
+static void write_padding(encoder *out, const pcs_field *field) {
+    enum { BIN8 = 2, FIXSTR = 1, BIN32 = 5 }; /* lengths of headers */
+    static const char zeros[sizeof(double)];
+    msgpack_pack_str(PACKER(out), 1 + field->name_length);
+    write_bytes(out, PCS_PADDING_PREFIX, 1);
+    write_bytes(out, field->name, field->name_length);
+    size_t start = out->buffer->size + BIN8 + FIXSTR + field->name_length + BIN32;
+    size_t size = -start % sizeof zeros;
+    msgpack_pack_bin(PACKER(out), size);
+    write_bytes(out, zeros, size);
+}
+
 static void write_map(encoder *out, const pcs_schema *schema, const char *owner) {
     const pcs_field *sent[PCS_MOST_FIELDS];
     size_t count = 0;
     for (const pcs_field *field = schema->fields; field < schema->fields + schema->count; field++)
         if (field->used & out->op && (field->required & out->op || is_present(field, owner)))
             sent[count++] = field;
-    msgpack_pack_map(PACKER(out), count);
+    size_t paddings = 0;
+    for (size_t i = 0; i < count; i++)
+        paddings += needs_padding(out, sent[i], owner);
+    msgpack_pack_map(PACKER(out), count + paddings);
     for (size_t i = 0; i < count; i++) {
+        if (needs_padding(out, sent[i], owner))
+            write_padding(out, sent[i]);
         write_text(out, sent[i]->name, sent[i]->name_length);
         write_value(out, sent[i], owner);
     }

@@ -22,10 +22,14 @@ void pcs_keep_alive(void *socket);
  * so it does not link the engine. */
 typedef struct pcs_embedded pcs_embedded;
 typedef struct pcs_embedding {
+    const char *release; /* both sides must be of the same one */
     /* `results` may be NULL. */
     pcs_status (*start)(const char *results, pcs_embedded **server, pcs_error *error);
     /* The reply stays valid until the next call. It is empty if memory ran out. */
     pcs_bytes (*exchange)(pcs_embedded *server, pcs_bytes request);
+    /* A step without the codec. */
+    pcs_status (*step)(pcs_embedded *server, const pcs_call *call, pcs_answer *answer,
+                       pcs_error *error);
     void (*stop)(pcs_embedded *server);
 } pcs_embedding;
 

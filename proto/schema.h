@@ -30,6 +30,8 @@ typedef enum pcs_field_kind {
 
 enum { PCS_CONTACT_NUMBERS = 8, PCS_MOST_FIELDS = 64 };
 
+#define PCS_PADDING_PREFIX "_"
+
 typedef struct pcs_field {
     const char *name;
     uint32_t name_length;

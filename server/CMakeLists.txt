@@ -6,4 +6,4 @@ target_link_libraries(percuss-server-static PUBLIC percuss-engine percuss-proto)
 target_link_options(percuss-server-static INTERFACE LINKER:--undefined=pcs_embedding_1)
 
 add_executable(percussd arguments.c main.c)
-target_link_libraries(percussd PRIVATE percuss-server-static)
+target_link_libraries(percussd PRIVATE percuss-server-static percuss-report)

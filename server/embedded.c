@@ -29,9 +29,15 @@ static pcs_status start(const char *results, pcs_embedded **server, pcs_error *e
 
 static pcs_bytes exchange(pcs_embedded *server, pcs_bytes request) {
     pcs_peer host = {.descriptor = -1};
-    pcs_bytes reply = pcs_service_answer(&server->service, &server->desk, host, request);
+    const pcs_parcel *reply = pcs_service_answer(&server->service, &server->desk, host, request);
     pcs_service_finish(&server->service, &server->desk);
-    return reply;
+    return reply ? pcs_buffer_bytes(&reply->buffer) : (pcs_bytes){0};
 }
 
-const pcs_embedding pcs_embedding_1 = {start, exchange, stop};
+static pcs_status step(pcs_embedded *server, const pcs_call *call, pcs_answer *answer,
+                       pcs_error *error) {
+    pcs_error ignored;
+    return pcs_service_step(&server->service, call, answer, error ? error : &ignored);
+}
+
+const pcs_embedding pcs_embedding_1 = {PCS_VERSION, start, exchange, step, stop};

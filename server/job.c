@@ -101,7 +101,7 @@ pcs_status pcs_job_open(pcs_job *job, const pcs_server_options *options, const c
                                  job->engine, error));
     double period = options->checkpoint_every > 0 ? options->checkpoint_every
                                                   : job->model->output.checkpoint_every;
-    job->checkpoint_period = name && period > 0 ? period : INFINITY;
+    job->checkpoint_period = period > 0 ? period : INFINITY;
     job->checkpoint_due = pcs_clock() + job->checkpoint_period;
     job->solver = pcs_engine_solver(job->engine);
     job->status = (pcs_session_status){.status = "open",
@@ -151,8 +151,7 @@ static void keep_failed_problem(pcs_job *job, pcs_answer *answer, pcs_error *err
         pcs_error_set(error, cause.status, "%.600s; and %.400s", cause.message, writing.message);
 }
 
-pcs_status pcs_job_step(pcs_job *job, const pcs_call *call, double now, pcs_answer *answer,
-                        pcs_error *error) {
+pcs_status pcs_job_step(pcs_job *job, const pcs_call *call, pcs_answer *answer, pcs_error *error) {
     PCS_TRY(check_lengths(job, call, error));
     pcs_request request = {.step = call->step,
                            .h = call->h,
@@ -172,7 +171,7 @@ pcs_status pcs_job_step(pcs_job *job, const pcs_call *call, double now, pcs_answ
         return status;
     }
     PCS_TRY(note_commit(job, call->record, error));
-    if (job->exchanges == 0 && now >= job->checkpoint_due)
+    if (job->results.recorder && job->exchanges == 0 && pcs_clock() >= job->checkpoint_due)
         PCS_TRY(write_checkpoint(job, (pcs_bytes){0}, error));
     job->exchanges++;
     job->status.exchanges++;

@@ -56,6 +56,20 @@ pcs_status pcs_end_session(pcs_service *service, pcs_slot *slot, const char *sta
     return outcome;
 }
 
+pcs_status pcs_check_alive(const pcs_slot *slot, pcs_error *error) {
+    if (slot->job.engine)
+        return PCS_OK;
+    bool stopped = !strcmp(slot->job.status.status, "interrupted");
+    pcs_status gone = stopped ? PCS_INTERRUPTED : PCS_NO_SESSION;
+    return pcs_fail(error, gone, "the session has ended: %s", slot->epitaph);
+}
+
+void pcs_note_refusal(pcs_service *service, pcs_slot *slot, const pcs_error *error) {
+    slot->job.status.refusals++;
+    if (slot->job.ruined && slot->job.engine)
+        pcs_end_session(service, slot, "failed", error->message, NULL);
+}
+
 static void abandon(pcs_service *service, pcs_slot *slot) {
     char reason[96];
     snprintf(reason, sizeof reason, "its host %s and sent nothing for %.1f s",

@@ -7,6 +7,12 @@
 /* Notes a request of the session's host. */
 void pcs_hear_host(pcs_slot *slot, pcs_peer peer, double now);
 
+/* Fails, and says why, if the session has ended. */
+pcs_status pcs_check_alive(const pcs_slot *slot, pcs_error *error);
+
+/* Counts a failed request, and ends the session if it cannot go on. */
+void pcs_note_refusal(pcs_service *service, pcs_slot *slot, const pcs_error *error);
+
 /* Ends the job of a slot that is taken. `reason` may be NULL. */
 pcs_status pcs_end_session(pcs_service *service, pcs_slot *slot, const char *status,
                            const char *reason, pcs_error *error);

@@ -96,14 +96,11 @@ static void answer(worker *self) {
     pcs_service *service = self->listener->service;
     zmq_msg_t *body = &self->frames[self->frame_count - 1];
     pcs_bytes request = {zmq_msg_data(body), zmq_msg_size(body)};
-    pcs_bytes reply = self->malformed
-                          ? pcs_service_refuse(&self->desk, &many_frames)
-                          : pcs_service_answer(service, &self->desk, self->peer, request);
+    pcs_parcel *reply = self->malformed
+                            ? pcs_service_refuse(&self->desk, &many_frames)
+                            : pcs_service_answer(service, &self->desk, self->peer, request);
     zmq_msg_close(body);
-    if (zmq_msg_init_size(body, reply.size) == 0)
-        memcpy(zmq_msg_data(body), reply.data, reply.size);
-    else
-        zmq_msg_init(body);
+    pcs_parcel_lend(reply, body);
     pcs_service_finish(service, &self->desk);
 }
 

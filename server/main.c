@@ -1,6 +1,7 @@
 #include "arguments.h"
 #include "proto/clock.h"
 #include "proto/endpoint.h"
+#include "report/report.h"
 
 #include <libgen.h>
 #include <poll.h>
@@ -19,6 +20,10 @@ static void print_line(void *context, pcs_log_level level, const char *line) {
     if (localtime_r(&now, &local))
         strftime(stamp, sizeof stamp, "%Y-%m-%d %H:%M:%S", &local);
     fprintf(stderr, "%s %-7s %s\n", stamp, level_names[level], line);
+}
+
+static pcs_status draw_report(const char *folder, pcs_error *error) {
+    return pcs_report_write(&(pcs_report_options){.directories = &folder, .count = 1}, error);
 }
 
 /* Every session holds a connection and several files. */
@@ -91,6 +96,7 @@ static int serve(arguments *given) {
     }
 
     given->server.log = print_line;
+    given->server.report = draw_report;
     pcs_server *server;
     pcs_error error;
     if (pcs_server_start(&given->server, &server, &error) != PCS_OK)

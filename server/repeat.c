@@ -26,7 +26,7 @@ pcs_status pcs_is_repeat(pcs_last_exchange *last, const pcs_call *call, pcs_byte
         *repeat = repeats_bytes(last, request, sender);
         return PCS_OK;
     }
-    *repeat = call->sequence == last->sequence && last->reply.size > 0;
+    *repeat = call->sequence == last->sequence && last->reply;
     if (!*repeat && call->sequence <= last->sequence)
         return pcs_fail(error, PCS_BAD_INPUT,
                         "sequence is %" PRIu64 ", but the session has already had %" PRIu64,
@@ -42,7 +42,9 @@ pcs_status pcs_keep_exchange(pcs_last_exchange *last, const pcs_call *call, pcs_
     last->sender = sender;
     last->ambiguous = answer->op == PCS_OP_MOTION_STEP && !answer->reply.converged;
     last->replayed = false;
-    pcs_status status = pcs_encode_answer(answer, call->packed, &last->reply, error);
+    pcs_status status = pcs_parcel_reuse(&last->reply, error);
+    if (status == PCS_OK)
+        status = pcs_encode_answer(answer, call->packed, &last->reply->buffer, error);
     if (status == PCS_OK && call->sequence == 0 &&
         msgpack_sbuffer_write(&last->request, request.data, request.size) != 0)
         status = pcs_out_of_memory(error);
@@ -57,5 +59,5 @@ void pcs_forget_request(pcs_last_exchange *last) {
 
 void pcs_forget_exchange(pcs_last_exchange *last) {
     free(msgpack_sbuffer_release(&last->request));
-    free(msgpack_sbuffer_release(&last->reply));
+    pcs_parcel_drop(&last->reply);
 }

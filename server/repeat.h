@@ -2,11 +2,11 @@
 #ifndef PCS_SERVER_REPEAT_H
 #define PCS_SERVER_REPEAT_H
 
-#include "proto/message.h"
+#include "proto/parcel.h"
 
 /* Start from {0}. */
 typedef struct pcs_last_exchange {
-    msgpack_sbuffer reply;
+    pcs_parcel *reply;
     uint64_t sequence;
     /* Without sequence numbers a repeat is known by its bytes. */
     msgpack_sbuffer request;

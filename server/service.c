@@ -5,6 +5,7 @@
 #include "proto/text.h"
 
 #include <inttypes.h>
+#include <limits.h>
 
 enum { DEFAULT_MESSAGE_BYTES = 128 << 20, DEFAULT_NESTING = 8, DEFAULT_SESSIONS = 1024 };
 static const double default_abandon_after = 60, default_idle_limit = 7 * 86400;
@@ -15,7 +16,8 @@ typedef struct errand {
     pcs_service *service;
     pcs_desk *desk;
     pcs_peer peer;
-    pcs_bytes request, reply;
+    pcs_bytes request;
+    pcs_parcel *reply;
     pcs_call call;
     pcs_answer answer;
     double now;
@@ -46,15 +48,15 @@ void pcs_service_free(pcs_service *service) {
 }
 
 static pcs_status reply_once(errand *e, pcs_error *error) {
-    PCS_TRY(pcs_encode_answer(&e->answer, e->call.packed, &e->desk->reply, error));
-    e->reply = pcs_buffer_bytes(&e->desk->reply);
-    return PCS_OK;
+    PCS_TRY(pcs_parcel_reuse(&e->desk->reply, error));
+    e->reply = e->desk->reply;
+    return pcs_encode_answer(&e->answer, e->call.packed, &e->reply->buffer, error);
 }
 
 static pcs_status reply_and_keep(errand *e, pcs_error *error) {
     pcs_last_exchange *last = &e->desk->slot->last;
     PCS_TRY(pcs_keep_exchange(last, &e->call, e->request, e->peer.name, &e->answer, error));
-    e->reply = pcs_buffer_bytes(&last->reply);
+    e->reply = last->reply;
     return PCS_OK;
 }
 
@@ -64,7 +66,7 @@ static pcs_status replay(errand *e, pcs_error *error) {
     bool repeat;
     PCS_TRY(pcs_is_repeat(last, &e->call, e->request, e->peer.name, &repeat, error));
     if (repeat)
-        e->reply = pcs_buffer_bytes(&last->reply);
+        e->reply = last->reply;
     return PCS_OK;
 }
 
@@ -104,7 +106,7 @@ static pcs_status open_session(errand *e, pcs_error *error) {
     pcs_slot *slot = e->desk->slot;
     if (slot->job.engine) {
         PCS_TRY(replay(e, error));
-        if (!e->reply.data)
+        if (!e->reply)
             return pcs_fail(error, PCS_BAD_INPUT, "an open session already has this \"token\"");
         pcs_hear_host(slot, e->peer, e->now);
         return PCS_OK;
@@ -140,11 +142,25 @@ static pcs_status set_solver(errand *e, pcs_slot *slot, pcs_error *error) {
     return PCS_OK;
 }
 
+/* The results are complete without it, so a failure is only logged. */
+static void draw_report(const pcs_server_options *options, const pcs_slot *slot) {
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/%s", options->results, slot->results);
+    pcs_error error;
+    if (options->report(folder, &error) != PCS_OK)
+        pcs_log(options, PCS_LOG_WARNING, "session " PCS_SHORT_ID " has no report: %s", slot->id,
+                error.message);
+}
+
 static pcs_status close_session(errand *e, pcs_slot *slot, pcs_error *error) {
+    const pcs_server_options *options = &e->service->options;
+    bool reported = options->report && slot->job.results.recorder && slot->job.model->output.report;
     const char *failure = e->call.failure;
     if (!failure)
         PCS_TRY(pcs_job_commit(&slot->job, e->call.record, error));
     PCS_TRY(pcs_end_session(e->service, slot, failure ? "failed" : "ok", failure, error));
+    if (reported)
+        draw_report(options, slot);
     e->answer.summary = slot->job.status;
     return PCS_OK;
 }
@@ -153,7 +169,7 @@ static pcs_status work(errand *e, pcs_slot *slot, pcs_error *error) {
     pcs_job *job = &slot->job;
     switch (e->call.op) {
     case PCS_OP_STEP:
-        return pcs_job_step(job, &e->call, e->now, &e->answer, error);
+        return pcs_job_step(job, &e->call, &e->answer, error);
     case PCS_OP_SET:
         return set_solver(e, slot, error);
     case PCS_OP_SAVE:
@@ -174,8 +190,7 @@ static pcs_status work(errand *e, pcs_slot *slot, pcs_error *error) {
 /* Anyone may steer a session. That must not pass for a sign of its host, nor displace the reply
  * that the host may ask for again. */
 static bool is_from_host(const pcs_call *call) {
-    bool steering = call->op == PCS_OP_SET || (call->op == PCS_OP_CHECKPOINT && !call->commit);
-    return !steering;
+    return call->op != PCS_OP_SET && (call->op != PCS_OP_CHECKPOINT || call->commit);
 }
 
 static pcs_status serve_session(errand *e, pcs_error *error) {
@@ -186,20 +201,13 @@ static pcs_status serve_session(errand *e, pcs_error *error) {
     if (from_host) {
         pcs_hear_host(slot, e->peer, e->now);
         PCS_TRY(replay(e, error));
-        if (e->reply.data)
+        if (e->reply)
             return PCS_OK;
     }
-    if (!job->engine) {
-        bool stopped = job->status.status && !strcmp(job->status.status, "interrupted");
-        pcs_status gone = stopped ? PCS_INTERRUPTED : PCS_NO_SESSION;
-        return pcs_fail(error, gone, "the session has ended: %s", slot->epitaph);
-    }
-
+    PCS_TRY(pcs_check_alive(slot, error));
     pcs_status status = work(e, slot, error);
-    if (job->ruined && job->engine)
-        pcs_end_session(e->service, slot, "failed", error->message, NULL);
     if (status != PCS_OK) {
-        job->status.refusals++;
+        pcs_note_refusal(e->service, slot, error);
         return status;
     }
     e->answer.solver = job->status.solver;
@@ -223,9 +231,9 @@ static pcs_status serve(errand *e, pcs_error *error) {
         return reply_once(e, error);
     case PCS_OP_STATUS:
         e->answer.uptime = e->now - service->started;
-        PCS_TRY(pcs_table_report(&service->table, &e->answer, &e->desk->reply, error));
-        e->reply = pcs_buffer_bytes(&e->desk->reply);
-        return PCS_OK;
+        PCS_TRY(pcs_parcel_reuse(&e->desk->reply, error));
+        e->reply = e->desk->reply;
+        return pcs_table_report(&service->table, &e->answer, &e->reply->buffer, error);
     case PCS_OP_STOP: {
         pcs_log(&service->options, PCS_LOG_INFO, "a client asked the server to stop");
         pcs_status status = pcs_end_all(service, error);
@@ -237,22 +245,23 @@ static pcs_status serve(errand *e, pcs_error *error) {
     }
 }
 
-static pcs_bytes refusal(pcs_desk *desk, uint64_t sequence, pcs_error error, const char *problem) {
+static pcs_parcel *refusal(pcs_desk *desk, uint64_t sequence, pcs_error error,
+                           const char *problem) {
     pcs_mend_text(error.message, false);
     pcs_answer answer = {.op = PCS_OP_REFUSAL,
                          .sequence = sequence,
                          .error = {pcs_status_code(error.status), error.message, problem}};
-    if (pcs_encode_answer(&answer, false, &desk->reply, NULL) != PCS_OK)
-        return (pcs_bytes){"", 0};
-    return pcs_buffer_bytes(&desk->reply);
+    bool encoded = pcs_parcel_reuse(&desk->reply, NULL) == PCS_OK &&
+                   pcs_encode_answer(&answer, false, &desk->reply->buffer, NULL) == PCS_OK;
+    return encoded ? desk->reply : NULL;
 }
 
-pcs_bytes pcs_service_refuse(pcs_desk *desk, const pcs_error *error) {
+pcs_parcel *pcs_service_refuse(pcs_desk *desk, const pcs_error *error) {
     return refusal(desk, 0, *error, NULL);
 }
 
-pcs_bytes pcs_service_answer(pcs_service *service, pcs_desk *desk, pcs_peer peer,
-                             pcs_bytes request) {
+pcs_parcel *pcs_service_answer(pcs_service *service, pcs_desk *desk, pcs_peer peer,
+                               pcs_bytes request) {
     const pcs_server_options *options = &service->options;
     pcs_message_limits limits = {options->limits.message_bytes, options->limits.message_nesting};
     errand e = {
@@ -278,6 +287,21 @@ pcs_bytes pcs_service_answer(pcs_service *service, pcs_desk *desk, pcs_peer peer
     return e.reply;
 }
 
+pcs_status pcs_service_step(pcs_service *service, const pcs_call *call, pcs_answer *answer,
+                            pcs_error *error) {
+    answer->error = (pcs_refusal){0};
+    pcs_slot *slot;
+    PCS_TRY(pcs_table_take(&service->table, call->session, &slot, error));
+    pcs_status status = pcs_check_alive(slot, error);
+    if (status == PCS_OK)
+        status = pcs_job_step(&slot->job, call, answer, error);
+    if (status != PCS_OK)
+        pcs_note_refusal(service, slot, error);
+    answer->solver = slot->job.status.solver;
+    pcs_table_give_back(&service->table, slot);
+    return status;
+}
+
 void pcs_service_finish(pcs_service *service, pcs_desk *desk) {
     if (desk->slot)
         pcs_table_give_back(&service->table, desk->slot);
@@ -286,5 +310,5 @@ void pcs_service_finish(pcs_service *service, pcs_desk *desk) {
 
 void pcs_desk_free(pcs_desk *desk) {
     pcs_decoder_free(&desk->decoder);
-    msgpack_sbuffer_destroy(&desk->reply);
+    pcs_parcel_drop(&desk->reply);
 }

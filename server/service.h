@@ -17,8 +17,8 @@ typedef struct pcs_service {
 /* What one thread needs to serve requests. Start from {0}. */
 typedef struct pcs_desk {
     pcs_decoder decoder;
-    msgpack_sbuffer reply; /* for replies that no session keeps */
-    pcs_slot *slot;        /* taken for the request in hand */
+    pcs_parcel *reply; /* for replies that no session keeps */
+    pcs_slot *slot;    /* taken for the request in hand */
 } pcs_desk;
 
 /* Free the service even if this fails. */
@@ -27,12 +27,16 @@ pcs_status pcs_service_init(pcs_service *service, const pcs_server_options *opti
 /* Every session must have ended. */
 void pcs_service_free(pcs_service *service);
 
-/* The reply is empty if memory ran out. Another thread may change it after pcs_service_finish,
+/* The reply is NULL if memory ran out. Another thread may change it after pcs_service_finish,
  * which must follow. */
-pcs_bytes pcs_service_answer(pcs_service *service, pcs_desk *desk, pcs_peer peer,
-                             pcs_bytes request);
-pcs_bytes pcs_service_refuse(pcs_desk *desk, const pcs_error *error);
+pcs_parcel *pcs_service_answer(pcs_service *service, pcs_desk *desk, pcs_peer peer,
+                               pcs_bytes request);
+pcs_parcel *pcs_service_refuse(pcs_desk *desk, const pcs_error *error);
 void pcs_service_finish(pcs_service *service, pcs_desk *desk);
 void pcs_desk_free(pcs_desk *desk);
+
+/* A step for a host in the same process, which needs neither the codec nor a kept reply. */
+pcs_status pcs_service_step(pcs_service *service, const pcs_call *call, pcs_answer *answer,
+                            pcs_error *error);
 
 #endif

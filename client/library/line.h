@@ -3,13 +3,14 @@
 #define PCS_CLIENT_LINE_H
 
 #include "proto/endpoint.h"
+#include "proto/parcel.h"
 
 #include <percuss/client.h>
 #include <zmq.h>
 
 typedef struct pcs_line {
     uint64_t sequence;
-    msgpack_sbuffer request;
+    pcs_parcel *request;
     pcs_decoder decoder;
     pcs_error broken; /* once a call was given up, nobody knows whether it took effect */
 

@@ -89,12 +89,13 @@ void pcs_remote_close(pcs_line *line) {
 }
 
 /* What cannot be queued counts as lost. */
-static pcs_status send_message(pcs_line *line, const msgpack_sbuffer *message, pcs_error *error) {
-    while (zmq_send(line->socket, message->data, message->size, ZMQ_DONTWAIT) < 0 &&
-           errno != EAGAIN)
-        if (errno != EINTR)
-            return socket_error(line, "send to", error);
-    return PCS_OK;
+static void send_parcel(pcs_line *line, pcs_parcel *parcel) {
+    zmq_msg_t message;
+    pcs_parcel_lend(parcel, &message);
+    while (zmq_msg_size(&message) > 0 && zmq_msg_send(&message, line->socket, ZMQ_DONTWAIT) < 0 &&
+           errno == EINTR)
+        continue;
+    zmq_msg_close(&message);
 }
 
 static pcs_status send_ping(pcs_line *line, const pcs_call *call, pcs_error *error) {
@@ -102,11 +103,12 @@ static pcs_status send_ping(pcs_line *line, const pcs_call *call, pcs_error *err
                      .session = call->session,
                      .token = call->token,
                      .sequence = call->sequence};
-    msgpack_sbuffer message = {0};
-    pcs_status status = pcs_encode_call(&ping, &message, error);
+    pcs_parcel *parcel = NULL;
+    PCS_TRY(pcs_parcel_reuse(&parcel, error));
+    pcs_status status = pcs_encode_call(&ping, &parcel->buffer, error);
     if (status == PCS_OK)
-        status = send_message(line, &message, error);
-    msgpack_sbuffer_destroy(&message);
+        send_parcel(line, parcel);
+    pcs_parcel_drop(&parcel);
     return status;
 }
 
@@ -124,7 +126,7 @@ static pcs_status give_up(const pcs_line *line, const waiting *wait, pcs_error *
         return pcs_fail(error, PCS_TIMED_OUT,
                         "the server at %s is alive, but for %g s has not received a request of %zu "
                         "bytes, which may be far above its limit",
-                        line->endpoint, line->timeout, line->request.size);
+                        line->endpoint, line->timeout, line->request->buffer.size);
     return pcs_fail(error, PCS_TIMED_OUT, "no answer from the server at %s after %g s%s",
                     line->endpoint, line->timeout,
                     line->sequence > 1 ? ""
@@ -156,19 +158,19 @@ static pcs_status keep_waiting(pcs_line *line, const pcs_call *call, waiting *wa
     return send_ping(line, call, error);
 }
 
-static pcs_status heed_pong(pcs_line *line, bool working, waiting *wait, pcs_error *error) {
+static void heed_pong(pcs_line *line, bool working, waiting *wait) {
     if (working)
         wait->silence = 0;
     wait->dropped = !working;
     if (working || !wait->asked)
-        return PCS_OK;
+        return;
     wait->asked = false;
-    return send_message(line, &line->request, error);
+    send_parcel(line, line->request);
 }
 
 pcs_status pcs_remote_exchange(pcs_line *line, const pcs_call *call, pcs_answer *answer,
                                pcs_error *error) {
-    PCS_TRY(send_message(line, &line->request, error));
+    send_parcel(line, line->request);
     waiting wait = {.clock = pcs_clock()};
     for (;;) {
         if (zmq_msg_recv(&line->reply, line->socket, 0) >= 0) {
@@ -183,7 +185,7 @@ pcs_status pcs_remote_exchange(pcs_line *line, const pcs_call *call, pcs_answer 
             if (current && !pong)
                 return PCS_OK;
             if (current)
-                PCS_TRY(heed_pong(line, answer->working, &wait, error));
+                heed_pong(line, answer->working, &wait);
         } else if (errno != EAGAIN && errno != EINTR) {
             return socket_error(line, "receive from", error);
         }

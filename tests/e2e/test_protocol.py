@@ -54,6 +54,7 @@ class Protocol(ServerCase):
         self.assertEqual((summary["status"], summary["steps"], summary["t"]), ("ok", 500, 5))
         folder = self.results / opened["session"]
         self.assertEqual(read_summary(folder)["exchanges"], 500)
+        self.assertIn("<html", (folder / "report.html").read_text())
         self.assertEqual(read_columns(folder / "nodes.csv")["é.x"][-1], reply["position"][0])
 
     def test_motion_coupling_rebounds_to_e_squared(self):

@@ -15,6 +15,7 @@ H = 1e-3
 DEADLINE = 30
 
 FLOOR = """
+output: {report: false}
 planes:
   - {name: floor, point: [0, 0, 0], normal: [0, 0, 1], restitution: 0.8, friction: 0.3}
 """

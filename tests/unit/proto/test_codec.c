@@ -40,6 +40,28 @@ static void calls_survive_both_encodings(void) {
     msgpack_sbuffer_destroy(&buffer);
 }
 
+static void large_arrays_are_read_where_they_lie(void) {
+    enum { COUNT = 9000 };
+    static double values[COUNT] = {[COUNT - 1] = 7};
+    msgpack_sbuffer buffer = {0};
+    pcs_decoder decoder = {0};
+    for (size_t shift = 0; shift < 8; shift++) {
+        pcs_call read, sent = {.op = PCS_OP_STEP,
+                               .session = &"abcdefgh"[shift],
+                               .packed = true,
+                               .force = {values, COUNT},
+                               .velocity = {values, COUNT}};
+        REQUIRE_OK(pcs_encode_call(&sent, &buffer, &error), error);
+        REQUIRE_OK(pcs_decode_call(&decoder, pcs_buffer_bytes(&buffer), limits, &read, &error),
+                   error);
+        CHECK((uintptr_t)read.force.values - (uintptr_t)buffer.data < buffer.size);
+        CHECK((uintptr_t)read.velocity.values - (uintptr_t)buffer.data < buffer.size);
+        CHECK(read.velocity.count == COUNT && read.velocity.values[COUNT - 1] == 7);
+    }
+    pcs_decoder_free(&decoder);
+    msgpack_sbuffer_destroy(&buffer);
+}
+
 static void check_snapshot(const pcs_snapshot *read, const pcs_snapshot *sent) {
     REQUIRE(read && read->node_count == 1 && read->body_count == 1 && read->plane_count == 2 &&
             read->joint_count == 3 && read->contact_count == 1 && read->warning_count == 1);
@@ -164,7 +186,8 @@ static void text_is_mended(void) {
                         "??????€??"));
 }
 
-TEST_MAIN(TEST(calls_survive_both_encodings), TEST(answers_survive_both_encodings),
+TEST_MAIN(TEST(calls_survive_both_encodings), TEST(large_arrays_are_read_where_they_lie),
+          TEST(answers_survive_both_encodings),
           TEST(an_answer_may_have_new_fields_but_no_short_array),
           TEST(the_scan_agrees_with_msgpack), TEST(a_declared_size_reserves_nothing),
           TEST(text_is_mended))

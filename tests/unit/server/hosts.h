@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define FLOOR                                                                                      \
-    "percuss: 1\n"                                                                                 \
+    "percuss: 1\noutput: {report: false}\n"                                                        \
     "planes: [{point: [0, 0, 0], normal: [0, 0, 1], restitution: 0.8, friction: 0.3}]\n"
 
 static const char *const ball_models[] = {
