@@ -30,6 +30,7 @@ typedef struct echo {
     char *bytes;
 } echo;
 
+static const pcs_session_options embedded = {.endpoint = "embedded://"};
 static pcs_error error;
 
 static void require(bool condition, const char *failure) {
@@ -164,33 +165,35 @@ static void measure_remote(size_t nodes, size_t count, double target) {
     connection link = {0};
     pcs_session_options options = {0};
     require(connection_open(&link, &options, &error) == PCS_OK, error.message);
-    host client;
+    host client, inside;
     open_host(&client, options, nodes);
-    double ours[ROUNDS], echoes[ROUNDS], ratios[ROUNDS];
+    open_host(&inside, embedded, nodes);
+    double ours[ROUNDS], echoes[ROUNDS], ratios[ROUNDS], engine[ROUNDS];
     for (size_t i = 0; i < ROUNDS; i++) {
         ours[i] = time_host(&client, count);
         echoes[i] = time_echo(&bare, count);
         ratios[i] = ours[i] / echoes[i];
+        engine[i] = time_host(&inside, count);
     }
-    printf("percussd, %5zu nodes: %8.1f us; echo of %zu and %zu bytes: %.1f us; ratio %.2f "
-           "(target %g)\n",
-           nodes, 1e6 * median(ours), bare.request_size, bare.reply_size, 1e6 * median(echoes),
-           median(ratios), target);
+    printf("percussd, %zu nodes: %.1f us, of which the step itself %.1f us; "
+           "echo of %zu and %zu bytes: %.1f us; ratio %.2f (target %g)\n",
+           nodes, 1e6 * median(ours), 1e6 * median(engine), bare.request_size, bare.reply_size,
+           1e6 * median(echoes), median(ratios), target);
     fflush(stdout);
     close_host(&client, nodes);
+    close_host(&inside, nodes);
     connection_close(&link);
     close_echo(&bare);
 }
 
-static void measure_embedded(size_t nodes, size_t count, const char *note) {
+static void measure_embedded(size_t count, double target) {
     host client;
-    open_host(&client, (pcs_session_options){.endpoint = "embedded://"}, nodes);
+    open_host(&client, embedded, 1);
     double times[ROUNDS];
     for (size_t i = 0; i < ROUNDS; i++)
         times[i] = time_host(&client, count);
-    printf("embedded, %5zu nodes: %8.2f us%s\n", nodes, 1e6 * median(times), note);
-    fflush(stdout);
-    close_host(&client, nodes);
+    printf("embedded, 1 node: %.2f us (target %g)\n", 1e6 * median(times), target);
+    close_host(&client, 1);
 }
 
 int main(int argc, char **argv) {
@@ -202,11 +205,9 @@ int main(int argc, char **argv) {
     }
     if (!only || !strcmp(only, "small"))
         measure_remote(8, 1000, 1.2);
-    if (!only || !strcmp(only, "large")) {
+    if (!only || !strcmp(only, "large"))
         measure_remote(10000, 50, 2);
-        measure_embedded(10000, 20, "");
-    }
     if (!only || !strcmp(only, "embedded"))
-        measure_embedded(1, 10000, " (target 2)");
+        measure_embedded(10000, 2);
     return EXIT_SUCCESS;
 }
