@@ -214,7 +214,7 @@ class Module(WithMbdyn):
         return sum(int(step[4]) for step in steps) / len(steps), heights, rates
 
     def test_the_centre_of_mass_rebounds_as_in_closed_form(self):
-        _, heights, _ = self.oscillate(STEP=2e-4, END=0.8)
+        _, heights, _ = self.oscillate(STEP=1e-4, END=0.8)
         centre = [(a + b) / 2 - 0.7 for a, b in zip(heights[1], heights[2])]
         apex = max(centre[centre.index(min(centre)):])
         self.assertAlmostEqual(apex / 0.801, 0.5272, delta=0.005)
