@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* A port's learned mobility is kept for so many steps without load. */
+/* A port, with its learned mobility and its echo, is kept for so many steps without load. */
 enum { MOST_IDLE = 50 };
 
 /* The last force of a step is never checked, so with a learned mobility a larger proximal term
@@ -31,6 +31,23 @@ static bool store_mobility(pcs_exchange *x, const double *mobility, const pcs_mo
     return true;
 }
 
+static void follow_echoes(const pcs_exchange *x) {
+    const pcs_motion_state *from = x->from;
+    pcs_motion_state *state = x->to;
+    if (from->h == 0 || state->port_count == 0)
+        return;
+    pcs_scheme previous = pcs_scheme_make(&x->motion->model->host, from->h, from->previous_h, 1);
+    for (pcs_port *port = state->ports; port < state->ports + state->port_count; port++) {
+        for (size_t k = 0; k < 3; k++) {
+            double force = port->refund[k] + (port->struck ? port->force[k] : 0);
+            port->echo[k] = pcs_echo_advance(&previous, &port->echo[k], force);
+            if (fabs(port->echo[k].v) + fabs(port->echo[k].a) + fabs(port->echo[k].memory) < 1e-100)
+                port->echo[k] = (pcs_trace){0}; /* before it gets slow to compute with */
+            port->refund[k] = from->h == state->h ? 0 : pcs_echo_refund(&x->scheme, &port->echo[k]);
+        }
+    }
+}
+
 static void begin_port(pcs_port *port) {
     if (port->kind != PCS_PORT_MASS) {
         port->was_loaded = port->force[0] > 0;
@@ -55,8 +72,10 @@ static bool begin_state(pcs_exchange *x, const pcs_request *request, const pcs_m
     if (!store_mobility(x, request->mobility, last))
         return false;
     bool learns = state->given == PCS_NONE;
-    if (!pcs_motion_carry_ports(source, state, x->last ? UINT32_MAX : learns ? MOST_IDLE : 0))
+    if (!pcs_motion_carry_ports(source, state, x->last ? UINT32_MAX : MOST_IDLE))
         return false;
+    if (!x->last)
+        follow_echoes(x);
     for (size_t i = 0; !x->last && i < state->port_count; i++)
         begin_port(&state->ports[i]);
     for (size_t i = 0; i < x->motion->model->frame_count; i++)
@@ -265,7 +284,8 @@ static pcs_status choose_force(pcs_exchange *x, pcs_error *error) {
     if (!x->last)
         return answer_prediction(x, error);
     PCS_TRY(answer_response(x, error));
-    PCS_TRY(pcs_motion_check_formula(x, error));
+    if (!iteration->held)
+        PCS_TRY(pcs_motion_check_formula(x, error));
     if (!iteration->converged && iteration->exchanges >= x->motion->model->host.max_iterations)
         return give_up(x, error);
     return PCS_OK;
@@ -281,6 +301,7 @@ pcs_status pcs_motion_trial(pcs_coupling *coupling, const pcs_trial_slots *slots
     x.scheme = pcs_scheme_make(host, request->h, x.from->h, x.from->host.theta);
     x.to->t = slots->end;
     x.to->h = request->h;
+    x.to->previous_h = x.from->h;
     if (!begin_state(&x, request, last))
         return pcs_out_of_memory(error);
     gather_loads(motion,

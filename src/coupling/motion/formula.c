@@ -39,7 +39,9 @@ static evidence gather(const pcs_exchange *x) {
 static pcs_status check_step(pcs_exchange *x, const evidence *e, double floor, pcs_error *error) {
     bool free_inside = x->motion->model->host.method == PCS_HOST_CONSTANT_FORCE;
     double travel = sqrt(e->travel), *strays = &x->to->host.strays;
-    double doubt = floor + sqrt(e->jolt) / 4 + (free_inside ? sqrt(e->change) : 0);
+    double doubt = floor + sqrt(e->jolt) / 4 + x->scheme.h * x->tolerance;
+    if (free_inside)
+        doubt += sqrt(e->change) + x->scheme.h * x->speed;
     if (travel <= 4 * doubt)
         return PCS_OK;
     double excess = e->misfit_travel / travel;

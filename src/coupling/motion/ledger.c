@@ -29,35 +29,35 @@ static vec3 travel_of(const pcs_exchange *x, size_t trace) {
     return v3_load(travel);
 }
 
-/* Gives a plane's carrier its reaction, and books the work that the plane's motion does. */
-static void react(pcs_exchange *x, const pcs_port *port, vec3 force, double work) {
-    const pcs_plane *plane = pcs_port_plane(x->motion, port);
+/* Adds a force of the port to its node, and the reaction to whatever it pushes against. */
+static void push(pcs_exchange *x, const pcs_port *port, const double local[3]) {
     pcs_motion_state *state = x->to;
-    if (plane->frame == PCS_NONE) {
-        state->energy.load_work += plane->motion ? work : 0;
+    vec3 force = pcs_port_to_world(port, local);
+    v3_accumulate(state->force + 3 * port->node, force);
+    if (port->kind == PCS_PORT_SPHERES)
+        v3_accumulate(state->force + 3 * port->other, v3_scale(-1, force));
+    int32_t frame = pcs_port_has_plane(port) ? pcs_port_plane(x->motion, port)->frame : PCS_NONE;
+    if (frame == PCS_NONE)
         return;
-    }
-    vec3 arm = v3_sub(port->point, v3_load(state->frames[plane->frame].position));
-    v3_accumulate(state->reaction + 6 * plane->frame, v3_scale(-1, force));
-    v3_accumulate(state->reaction + 6 * plane->frame + 3, v3_cross(force, arm));
-    state->energy.interface_work += work;
+    vec3 arm = v3_sub(port->point, v3_load(state->frames[frame].position));
+    v3_accumulate(state->reaction + 6 * frame, v3_scale(-1, force));
+    v3_accumulate(state->reaction + 6 * frame + 3, v3_cross(force, arm));
 }
 
-static void account_port(pcs_exchange *x, const pcs_port *port) {
+static void account_contact(pcs_exchange *x, const pcs_port *port) {
     pcs_motion_state *state = x->to;
-    vec3 force = pcs_port_to_world(port, port->force);
-    v3_accumulate(state->force + 3 * port->node, force);
-    if (port->kind == PCS_PORT_MASS)
-        return;
     vec3 moved = travel_of(x, 3 * port->node), slip;
     if (port->kind == PCS_PORT_SPHERES) {
-        v3_accumulate(state->force + 3 * port->other, v3_scale(-1, force));
         vec3 apart = v3_sub(moved, travel_of(x, 3 * port->other));
         slip = (vec3){v3_dot(port->axes[0], apart), v3_dot(port->axes[1], apart),
                       v3_dot(port->axes[2], apart)};
     } else {
+        const pcs_plane *plane = pcs_port_plane(x->motion, port);
         slip = travel_of(x, pcs_port_trace(x->motion, port));
-        react(x, port, force, v3_dot(force, moved) - v3_dot(v3_load(port->force), slip));
+        double plane_work = v3_dot(pcs_port_to_world(port, port->force), moved) -
+                            v3_dot(v3_load(port->force), slip);
+        state->energy.interface_work += plane->frame != PCS_NONE ? plane_work : 0;
+        state->energy.load_work += plane->motion ? plane_work : 0;
     }
     if (port->kind == PCS_PORT_PENALTY)
         state->energy.damping_loss -= (port->force[0] - port->elastic) * slip.x;
@@ -97,8 +97,11 @@ static void account_energy(pcs_exchange *x) {
         bool passed_on = pcs_motion_node(motion, i)->mass == 0;
         v3_store(state->force + 3 * i, v3_scale(passed_on, motion->loads[i]));
     }
-    for (size_t i = 0; i < state->port_count; i++)
-        account_port(x, &state->ports[i]);
+    for (const pcs_port *port = state->ports; port < state->ports + state->port_count; port++) {
+        push(x, port, port->force);
+        if (port->kind != PCS_PORT_MASS)
+            account_contact(x, port);
+    }
     for (size_t i = 0; i < motion->node_count; i++) {
         vec3 force = v3_load(state->force + 3 * i);
         if (v3_sum_abs(force) + v3_sum_abs(motion->loads[i]) == 0)
@@ -162,6 +165,10 @@ bool pcs_motion_account(pcs_exchange *x) {
     for (size_t i = 0; i < state->port_count; i++)
         note_impact(x, &state->ports[i]);
     account_energy(x);
+    for (pcs_port *port = state->ports; port < state->ports + state->port_count; port++) {
+        port->struck = pcs_port_is_rigid(port) && port->approach > x->tolerance;
+        push(x, port, port->refund); /* its impulse is booked already */
+    }
     account_totals(x);
     return true;
 }

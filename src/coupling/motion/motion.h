@@ -34,6 +34,9 @@ typedef struct pcs_port {
     double closing;    /* penalty: the speed at which it last closed */
     pcs_impact impact; /* a landing that the next step completes, if its speed is not zero */
     double calm;       /* the normal acceleration before it last took load */
+    bool struck; /* its force stopped an approach */
+    double refund[3]; /* see pcs_echo_refund */
+    pcs_trace echo[3]; /* of its impacts, at the start of the step */
     double gap;
 
     /* Kept from trial to trial. */
@@ -87,7 +90,7 @@ typedef struct pcs_host_traits {
 } pcs_host_traits;
 
 typedef struct pcs_motion_state {
-    double t, h;
+    double t, h, previous_h;
     pcs_trace *traces; /* three for each node, then gap and slip in the axes of each pair */
     pcs_frame *frames;
     pcs_port *ports;

@@ -101,3 +101,17 @@ pcs_trace pcs_trace_expect(const pcs_scheme *scheme, const pcs_trace *from) {
     double v = from->v + pcs_trace_weigh(&scheme->known, from) + scheme->response * from->a;
     return pcs_trace_advance(scheme, from, pcs_trace_position(scheme, from, v), v);
 }
+
+double pcs_echo_refund(const pcs_scheme *scheme, const pcs_trace *echo) {
+    pcs_trace next = pcs_trace_expect(scheme, echo);
+    return -pcs_trace_before(scheme, &next) / scheme->span;
+}
+
+pcs_trace pcs_echo_advance(const pcs_scheme *scheme, const pcs_trace *echo, double force) {
+    double v = echo->v + pcs_trace_weigh(&scheme->known, echo) + scheme->response * force;
+    pcs_trace next = pcs_trace_advance(scheme, echo, 0, v);
+    double coasting = pcs_trace_coasting(scheme, &next);
+    next.v -= coasting;
+    next.v_old -= coasting;
+    return next;
+}

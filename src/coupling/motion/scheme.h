@@ -62,6 +62,12 @@ pcs_trace pcs_trace_advance(const pcs_scheme *scheme, const pcs_trace *from, dou
 /* The q that the formula gives with this v. */
 double pcs_trace_position(const pcs_scheme *scheme, const pcs_trace *from, double v);
 
+/* The host spreads an impulse over later steps by their lengths, so a change of step would change
+ * its total. An echo is the part of past impulses that is still to be delivered, as the trace of a
+ * unit mass whose coasting velocity is zero. The refund is the force that keeps it so. */
+double pcs_echo_refund(const pcs_scheme *scheme, const pcs_trace *echo);
+pcs_trace pcs_echo_advance(const pcs_scheme *scheme, const pcs_trace *echo, double force);
+
 /* The end of the step if the acceleration stays as it is. */
 pcs_trace pcs_trace_expect(const pcs_scheme *scheme, const pcs_trace *from);
 

@@ -20,6 +20,7 @@ void pcs_motion_state_init(pcs_motion *motion, pcs_motion_state *state) {
         .velocity = PCS_TAKE(pool, double, 3 * motion->node_count),
         .planes = PCS_TAKE(pool, double, 6 * model->plane_count),
     };
+    pool->failed |= !PCS_RESERVE(state->ports, state->port_capacity, 1);
 }
 
 void pcs_motion_state_free(pcs_motion_state *state) {
@@ -85,6 +86,11 @@ static void archive_each(pcs_archive *archive, double *const *numbers, size_t co
     archive_each((archive), (double *const[]){__VA_ARGS__},                                        \
                  sizeof((double *[]){__VA_ARGS__}) / sizeof(double *))
 
+static void archive_traces(pcs_archive *archive, pcs_trace *traces, size_t count) {
+    for (pcs_trace *t = traces; t < traces + count; t++)
+        ARCHIVE_NUMBERS(archive, &t->q, &t->v, &t->a, &t->q_old, &t->v_old, &t->memory, &t->line);
+}
+
 static bool port_fits(const pcs_motion *motion, const pcs_port *port) {
     if (port->node >= motion->node_count)
         return false;
@@ -104,7 +110,10 @@ static void archive_port(const pcs_motion *motion, pcs_port *port, pcs_archive *
     port->state = (pcs_contact_state)pcs_archive_bounded(archive, port->state, PCS_SLIP);
     port->rows = (uint32_t)pcs_archive_bounded(archive, port->rows, 3);
     port->idle = (uint32_t)pcs_archive_bounded(archive, port->idle, UINT32_MAX);
+    port->struck = pcs_archive_bounded(archive, port->struck, 1);
     pcs_archive_doubles(archive, port->force, 3);
+    pcs_archive_doubles(archive, port->refund, 3);
+    archive_traces(archive, port->echo, 3);
     ARCHIVE_NUMBERS(archive, &port->closing, &port->calm, &port->gap, &port->impact.time,
                     &port->impact.speed, &port->impact.impulse);
     for (size_t k = 0; k < 3; k++)
@@ -145,10 +154,9 @@ void pcs_motion_archive(pcs_coupling *coupling, size_t slot, pcs_archive *archiv
     pcs_archive_expect(archive, motion->contact_only);
     pcs_archive_expect(archive, motion->trace_count);
     pcs_archive_expect(archive, motion->order);
-    ARCHIVE_NUMBERS(archive, &state->t, &state->h, &host->lag, &host->mobility, &host->scale,
+    ARCHIVE_NUMBERS(archive, &state->t, &state->h, &state->previous_h, &host->lag, &host->mobility, &host->scale,
                     &host->theta, &host->misfit, &host->jolt, &host->strays);
-    for (pcs_trace *t = state->traces; t < state->traces + motion->trace_count; t++)
-        ARCHIVE_NUMBERS(archive, &t->q, &t->v, &t->a, &t->q_old, &t->v_old, &t->memory, &t->line);
+    archive_traces(archive, state->traces, motion->trace_count);
     pcs_archive_frames(archive, state->frames, motion->model->frame_count);
     pcs_archive_ledger(archive, &state->energy, &state->totals);
     archive_given(motion, state, archive);

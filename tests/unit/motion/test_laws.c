@@ -28,7 +28,7 @@ static void make_drop(linear_host *host, const char *method, double e) {
 static double first_apex(linear_host *host, double e, double unevenness) {
     double apex = -1;
     while (host->state->t < 0.48 + 0.46 * e) {
-        host_step(host, 1e-3 * (1 + unevenness * sin(1.7 * (double)host->step)));
+        host_step(host, 1e-3 * (1 + unevenness * sin(0.3 * (double)host->step)));
         apex = host->state->t > 0.47 ? pcs_max(apex, 1 + host->now[2].q) : apex;
     }
     return apex;
@@ -60,7 +60,7 @@ static void the_step_may_vary(void) {
         make_drop(&host, methods[i / 2], 0.8);
         host.gives_mobility = i % 2;
         host_open(&host);
-        CHECK_NEAR(first_apex(&host, 0.8, 0), 0.64, 5e-3);
+        CHECK_NEAR(first_apex(&host, 0.8, 0.3), 0.64, 1e-2);
         while (host.state->t < 4.5)
             host_step(&host, host.step % 400 < 200 ? 2e-3 : 1e-3);
         for (int k = 0; k < 50; k++) {
