@@ -88,7 +88,7 @@ class Animation {
         const scene = this.scene, key = [this.turn, this.tilt, this.follows].join();
         if (scene.fitted?.key === key)
             return scene.fitted;
-        const ground = scene.planes.filter(plane => !plane.carried);
+        const ground = scene.planes.filter(plane => !plane.carried && !plane.stop);
         const offsets = scene.samples.flatMap(points => {
             const target = this.follows ? scene.focus(points) : scene.box.centre;
             const feet = ground.map(plane => dot(add(target, plane.point(0), -1), plane.normal(0)))

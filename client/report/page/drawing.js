@@ -58,10 +58,10 @@ class Drawing {
         const axis = unitAxis(Math.abs(normal[0]) < 0.9 ? 0 : 1), raw = add(axis, normal, -dot(axis, normal));
         const u = scale(raw, 1 / Math.hypot(...raw)), v = cross(normal, u);
         const edgeOn = Math.abs(dot(normal, this.camera.near)) < 0.02;
-        const small = plane.carried && this.scene.planes.length > 2;
-        const half = small ? 0.025 * this.scene.size
+        const small = Boolean(plane.stop);
+        const half = small ? 0.015 * this.scene.size
             : edgeOn && !plane.carried ? this.width / this.camera.pixels : 0.62 * this.camera.reach;
-        const offset = small ? [0, 0, 0] : add(this.camera.target, origin, -1);
+        const offset = add(plane.stop?.locate(this.frame) ?? this.camera.target, origin, -1);
         const a = dot(offset, u), b = dot(offset, v);
         const at = (s, t, depth = 0) => this.project(add(add(add(origin, u, s), v, t), normal, -depth));
         const corners = depth => [[-1, -1], [1, -1], [1, 1], [-1, 1]]

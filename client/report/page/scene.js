@@ -68,6 +68,18 @@ class Scene {
             .map(pair => ({pair, point: named.get(pair.node)}));
         this.choosePaths();
         this.measure(model.gravity);
+        this.planes.forEach(plane => { plane.stop = this.stopOf(plane); });
+    }
+
+    // A plane that is no floor, and only ever holds one node close by, is a stop for that node.
+    stopOf(plane) {
+        const held = this.contacts.filter(({pair}) => pair.other === plane.name);
+        const isFloor = dot(plane.normal(0), this.up) > 0.5 && (!plane.carried || this.planes.length < 3);
+        if (held.length !== 1 || isFloor || extent(held[0].pair.gap)[1] > 0.1 * this.size)
+            return null;
+        const node = this.points[held[0].point];
+        const travel = Math.max(...boxAround(Array.from(this.times, (_, frame) => node.locate(frame))).sides);
+        return plane.carried || travel < 0.2 * this.size ? node : null;
     }
 
     // Each body as the indices of its centre and of whatever is attached to it.
@@ -101,7 +113,7 @@ class Scene {
         this.box = boxAround(this.samples.flat());
         this.radius = Math.max(0, ...this.points.map(point => point.radius ?? 0));
         this.size = Math.max(...this.box.sides, 4 * this.radius) || 1;
-        const flat = [1, 0, 2].filter(axis => this.box.sides[axis] < 1e-6 * this.size);
+        const flat = [1, 0, 2].filter(axis => this.box.sides[axis] < 1e-3 * this.size);
         const level = !gravity.some(Boolean) && flat.length === 1 && flat[0] === 2;
         this.upAxis = level ? 1 : strongest;
         this.up = scale(unitAxis(this.upAxis), gravity[this.upAxis] > 0 ? -1 : 1);
