@@ -8,7 +8,8 @@
 
 static const char help[] =
     "Usage: percuss report DIR... [-o FILE]\n\n"
-    "Draws the results in DIR as one page that works offline, or overlays several runs.\n\n"
+    "Draws the results in DIR as one page that works offline, or overlays several runs.\n"
+    "DIR may also be the folder of a sweep.\n\n"
     "  -o, --output FILE    the page to write; by default DIR/report.html for one run, and\n"
     "                       comparison.html, or comparison-2.html and so on, for several\n";
 

@@ -49,6 +49,9 @@ static pcs_status recall_unsaved_run(run *r, bool *monolithic, pcs_error *error)
         if (!*monolithic && strcmp(host, "bundled") != 0)
             status = pcs_fail(error, PCS_BAD_INPUT, "the results in %s are not from `percuss run`",
                               r->options.directory);
+        else if (pcs_summary_number(&summary, "steps") > (double)pcs_model_step_count(r->model))
+            status = pcs_fail(error, PCS_BAD_INPUT, "the run in %s is already past time.end",
+                              r->options.directory);
     }
     pcs_summary_free(&summary);
     r->options.overwrite = pcs_disk_has(r->options.directory, PCS_MODEL_COPY_FILE);

@@ -47,19 +47,6 @@ static pcs_status print_plan(const sweep *s, pcs_error *error) {
     return status;
 }
 
-static pcs_status write_report(sweep *s, pcs_error *error) {
-    const char **directories = PCS_TAKE(&s->pool, const char *, s->case_count);
-    if (!directories)
-        return pcs_out_of_memory(error);
-    char path[PATH_MAX];
-    PCS_TRY(pcs_disk_join(path, s->directory, PCS_REPORT_FILE, error));
-    pcs_report_options options = {.directories = directories, .path = path, .sweep = s->directory};
-    for (size_t i = 0; i < s->case_count; i++)
-        if (s->cases[i].done)
-            directories[options.count++] = s->cases[i].directory;
-    return pcs_report_write(&options, error);
-}
-
 static size_t count_done(const sweep *s) {
     size_t done = 0;
     for (size_t i = 0; i < s->case_count; i++)
@@ -79,7 +66,8 @@ static pcs_status run_and_collect(sweep *s, sweep_mode mode, size_t jobs, pcs_er
     PCS_TRY(sweep_write_table(s, error));
     if (run_stop_signal)
         return pcs_fail(error, PCS_INTERRUPTED, "interrupted; the same command goes on from here");
-    PCS_TRY(write_report(s, error));
+    const char *directory = s->directory;
+    PCS_TRY(pcs_report_write(&(pcs_report_options){.directories = &directory, .count = 1}, error));
     if (!s->options.quiet)
         printf("%zu of %zu cases are done, %zu of them from before\n"
                "Table:  %s/" PCS_SWEEP_TABLE_FILE "\nReport: %s/" PCS_REPORT_FILE "\n",

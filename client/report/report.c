@@ -45,37 +45,74 @@ static void write_cells(pcs_text *json, char *const *cells, size_t count) {
     pcs_text_add(json, "]");
 }
 
-static pcs_status write_sweep(const char *directory, pcs_text *json, pcs_error *error) {
+/* The runs to draw. */
+typedef struct run_list {
+    const char *directories[MOST_RUNS];
+    size_t count, left_out;
+    pcs_pool pool;
+} run_list;
+
+static void list_run(run_list *runs, const char *directory) {
+    if (runs->count == MOST_RUNS) {
+        runs->left_out++;
+        return;
+    }
+    runs->directories[runs->count] = pcs_pool_copy_text(&runs->pool, directory, strlen(directory));
+    runs->count += !runs->pool.failed;
+}
+
+/* Writes the sweep's table, and lists its finished cases. */
+static pcs_status write_sweep(const char *directory, run_list *runs, pcs_text *json,
+                              pcs_error *error) {
     pcs_csv csv;
     pcs_csv_open(&csv, directory, PCS_SWEEP_TABLE_FILE);
-    if (csv.column_count > 0) {
-        size_t columns = csv.column_count < 300 ? csv.column_count : 300;
-        pcs_text_add(json, ",\n\"sweep\":[");
-        write_cells(json, csv.names, columns);
-        while (csv.line * columns < MOST_SWEEP_CELLS && pcs_csv_next(&csv)) {
-            pcs_text_add(json, ",\n");
-            write_cells(json, csv.cells, columns);
-        }
-        pcs_text_add(json, "]");
+    size_t status = 0;
+    while (status < csv.column_count && strcmp(csv.names[status], "status") != 0)
+        status++;
+    if (status == csv.column_count) {
+        PCS_TRY(pcs_csv_close(&csv, error));
+        return pcs_fail(error, PCS_BAD_INPUT, "%s/%s is not the table of a sweep", directory,
+                        PCS_SWEEP_TABLE_FILE);
     }
+    pcs_text_add(json, ",\n\"sweep\":[");
+    write_cells(json, csv.names, csv.column_count);
+    for (char path[PATH_MAX]; pcs_csv_next(&csv);) {
+        if (csv.line * csv.column_count < MOST_SWEEP_CELLS) {
+            pcs_text_add(json, ",\n");
+            write_cells(json, csv.cells, csv.column_count);
+        }
+        if (!strcmp(csv.cells[status], "ok") &&
+            pcs_disk_join(path, directory, csv.cells[0], &csv.failure) == PCS_OK)
+            list_run(runs, path);
+    }
+    pcs_text_format(json, "],\"cases\":%zu", csv.line - 2);
     return pcs_csv_close(&csv, error);
 }
 
-static pcs_status write_data(const pcs_report_options *options, pcs_text *json, pcs_error *error) {
-    size_t count = options->count < MOST_RUNS ? options->count : MOST_RUNS;
-    pcs_text_format(json, "{\"version\":\"" PCS_VERSION "\",\"runsLeftOut\":%zu,\"licence\":",
-                    options->count - count);
-    pcs_text_json(json, (const char *)pcs_page_plotter_licence);
-    pcs_text_add(json, ",\"runs\":[");
-    for (size_t i = 0; i < count; i++) {
+static pcs_status write_runs(const pcs_report_options *options, run_list *runs, pcs_text *json,
+                             pcs_error *error) {
+    if (options->count == 1 && pcs_disk_has(options->directories[0], PCS_SWEEP_TABLE_FILE))
+        PCS_TRY(write_sweep(options->directories[0], runs, json, error));
+    else
+        for (size_t i = 0; i < options->count; i++)
+            list_run(runs, options->directories[i]);
+    pcs_text_format(json, ",\"runsLeftOut\":%zu,\"runs\":[", runs->left_out);
+    for (size_t i = 0; i < runs->count; i++) {
         pcs_text_add(json, i ? ",\n" : "\n");
-        PCS_TRY(write_run(options->directories[i], count, json, error));
+        PCS_TRY(write_run(runs->directories[i], runs->count, json, error));
     }
     pcs_text_add(json, "]");
-    if (options->sweep)
-        PCS_TRY(write_sweep(options->sweep, json, error));
+    return runs->pool.failed ? pcs_out_of_memory(error) : PCS_OK;
+}
+
+static pcs_status write_data(const pcs_report_options *options, pcs_text *json, pcs_error *error) {
+    pcs_text_add(json, "{\"version\":\"" PCS_VERSION "\",\"licence\":");
+    pcs_text_json(json, (const char *)pcs_page_plotter_licence);
+    run_list runs = {0};
+    pcs_status status = write_runs(options, &runs, json, error);
+    pcs_pool_free(&runs.pool);
     pcs_text_add(json, "}");
-    return PCS_OK;
+    return status;
 }
 
 /* Everything of the user's goes through pcs_text_json, and the page shows it only as text. */
@@ -97,7 +134,7 @@ static pcs_status write_page(const pcs_report_options *options, pcs_text *page, 
 }
 
 pcs_status pcs_report_write(const pcs_report_options *options, pcs_error *error) {
-    if (!options->path && options->count == 0)
+    if (options->count == 0)
         return pcs_fail(error, PCS_BAD_INPUT, "a report needs a folder of results");
     pcs_text page = {0};
     pcs_status status = write_page(options, &page, error);

@@ -8,10 +8,9 @@
 #define PCS_SWEEP_TABLE_FILE "sweep.csv"
 
 typedef struct pcs_report_options {
-    const char *const *directories; /* one run each; several are overlaid */
+    const char *const *directories; /* one sweep, or one run each; several are overlaid */
     size_t count;
-    const char *path;  /* of the page; NULL: report.html in the first directory */
-    const char *sweep; /* a folder whose sweep.csv is shown too, or NULL */
+    const char *path; /* of the page; NULL: report.html in the first directory */
 } pcs_report_options;
 
 pcs_status pcs_report_write(const pcs_report_options *options, pcs_error *error);

@@ -91,6 +91,9 @@ pcs_status pcs_disk_replace(const char *path, const pcs_text *text, bool durable
                             pcs_error *error) {
     if (text->failed)
         return pcs_out_of_memory(error);
+    struct stat about;
+    if (lstat(path, &about) == 0 && !S_ISREG(about.st_mode))
+        return pcs_fail(error, PCS_IO_ERROR, "cannot replace %.800s: it is no plain file", path);
     char draft[PATH_MAX + 8];
     snprintf(draft, sizeof draft, "%s.part", path);
     int file = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);

@@ -151,6 +151,8 @@ pcs_status pcs_document_set(pcs_document *document, int setting, pcs_error *erro
                 .error = error};
     if (!equals)
         return refuse(&s, "expected KEY=VALUE, such as planes.floor.friction=0.5");
+    if (!strncmp(text, "definitions", strlen("definitions")))
+        return refuse(&s, "aliases are resolved before any setting; set the key where it is used");
     uint32_t value = 0;
     PCS_TRY(pcs_document_parse(document, equals + 1, strlen(equals + 1), setting, &value, error));
     char *path = strndup(text, (size_t)(equals - text));

@@ -131,6 +131,8 @@ static void read_node_on_body(const pcs_field *item, pcs_node *node) {
         pcs_field_fail(item, "mass", "a node on a body has no mass of its own");
     if (node->fixed)
         pcs_field_fail(item, "fixed", "a node on a body moves with it, and cannot be fixed");
+    if (!pcs_field_has(item, "position"))
+        pcs_field_forbid(item, "shift", "only a \"position\" can be shifted, not an offset");
     pcs_field_forbid(item, "velocity", "a node on a body takes the body's velocity");
     v3_store(node->velocity, pcs_frame_velocity_at(&body->start, v3_load(node->position)));
 

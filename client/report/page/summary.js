@@ -19,7 +19,7 @@ function describeMethod(s) {
 
 function heading(report) {
     const runs = report.runs, titles = unique(runs.map(run => run.summary.title));
-    const kind = report.sweep ? `Sweep of ${report.sweep.length - 1} cases`
+    const kind = report.sweep ? `Sweep of ${report.cases} cases`
                               : `Comparison of ${runs.length} runs`;
     const single = runs.length === 1 && !report.sweep;
     const title = (titles.length === 1 && titles[0]) || (single ? runs[0].label : kind);
@@ -45,6 +45,8 @@ function verdict(report) {
             if (!report.runs.some(run => run.folder === row[0]))
                 failures.push(`${row[0]} (${row[status]}): ${row[status + 1]}`);
     }
+    if (report.cases >= report.sweep?.length)
+        warnings.push(`Only the first ${report.sweep.length - 1} cases are listed here; sweep.csv has all.`);
     if (report.runsLeftOut)
         warnings.push(`${report.runsLeftOut} more runs are not drawn.`);
     const [style, words] = failures.length ? ["failed", "Not finished"]

@@ -53,6 +53,8 @@ static void mistakes_are_named(void) {
         {"nodes: [{name: a, mass: 1, repeat: 2}]", "line 4:", "put {i}"},
         {"nodes: [{name: b, mass: 1}]", "line 4:", "a body has too"},
         {"nodes: [{name: \"a\\nb\", mass: 1}]", "line 4:", "control character"},
+        {"nodes: [{body: b, offset: [0, 0, 1], repeat: 2, shift: [1, 0, 0]}]",
+         "line 4:", "position"},
         {"nodes: [{body: b, mass: 1}]", "line 4:", "no mass of its own"},
         {"nodes: [{body: hb}]\nplanes: [{normal: [0, 0, 1]}]", "line 4:", "meets no plane"},
         {NODES "planes: [{normal: [0, 0, 0]}]", "line 5:", "cannot be zero"},
@@ -97,6 +99,7 @@ static void wrong_settings_are_named(void) {
                                            {"nodes.ball.mass=", "empty"},
                                            {"nodes.ball.mass.x=1", "single value"},
                                            {"time..end=1", "empty part"},
+                                           {"definitions.a=1", "where it is used"},
                                            {"gravity=[0,0", "expected"},
                                            {"gravity", "KEY=VALUE"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
