@@ -109,7 +109,7 @@ static void name_case(sweep *s, size_t index, const char *model_text) {
 static pcs_status count_cases(sweep *s, pcs_error *error) {
     s->case_count = 1;
     for (const sweep_axis *axis = s->axes; axis < s->axes + s->axis_count; axis++) {
-        if (axis->count > MOST_CASES / s->case_count)
+        if (axis->count * s->case_count > MOST_CASES)
             return pcs_fail(error, PCS_LIMIT, "the grid has more than %d cases", MOST_CASES);
         s->case_count *= axis->count;
         for (size_t i = 0; i < axis->count; i++)

@@ -24,7 +24,7 @@ static void put(measures *m, const char *item, const char *suffix, double value)
     char name[600];
     snprintf(name, sizeof name, "%s%s", item, suffix);
     const pcs_name *known = pcs_names_find(&m->index, name);
-    if (known) {
+    if (known && m->values) {
         m->values[known->index] = value;
         return;
     }

@@ -68,7 +68,7 @@ pcs_recorder *pcs_record_create(const pcs_model *model, const pcs_recorder_optio
 void pcs_record_free(pcs_recorder **recorder);
 
 /* Checks a step, and adds it to the pending row. */
-pcs_status pcs_record_gather(pcs_recorder *recorder, const pcs_row *row, pcs_error *error);
+pcs_status pcs_record_gather(pcs_recorder *recorder, const pcs_row *given, pcs_error *error);
 /* Everything that later rows and the summary depend on. */
 void pcs_record_archive(pcs_recorder *recorder, pcs_archive *archive);
 
