@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.21)
 project(Percuss VERSION 1.0.0 LANGUAGES C
         DESCRIPTION "A co-simulation server for nonsmooth contact")
 
@@ -18,11 +18,13 @@ include(cmake/Compiler.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-foreach(part src proto server client examples bench)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
-endforeach()
+add_subdirectory(src)
+add_subdirectory(proto)
+add_subdirectory(server)
+add_subdirectory(client)
+add_subdirectory(examples)
+add_subdirectory(bench)
+
 include(cmake/SharedLibraries.cmake)
 include(cmake/Install.cmake)
 

@@ -5,6 +5,7 @@ target_include_directories(percuss-engine PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(percuss-engine PUBLIC m Threads::Threads)
 
 # Each part finds the libraries that it needs.
-foreach(part model contact integrators coupling files)
-  include(${part}/libraries.cmake OPTIONAL)
-endforeach()
+include(model/libraries.cmake)
+include(contact/libraries.cmake)
+include(integrators/libraries.cmake)
+include(coupling/libraries.cmake)
