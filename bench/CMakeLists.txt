@@ -2,12 +2,11 @@
 add_executable(percuss-bench EXCLUDE_FROM_ALL main.c measure.c simulation.c sliding.c coupled.c
                                               recording.c chain.c programs.c)
 target_link_libraries(percuss-bench PRIVATE percuss-engine)
+target_compile_definitions(percuss-bench PRIVATE BENCH_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
-include(exchange.cmake OPTIONAL)
-if(TARGET bench-exchange)
-  set_target_properties(bench-exchange PROPERTIES EXCLUDE_FROM_ALL ON)
-  add_dependencies(percuss-bench bench-exchange percussd)
-endif()
+include(exchange.cmake)
+set_target_properties(bench-exchange PROPERTIES EXCLUDE_FROM_ALL ON)
+add_dependencies(percuss-bench bench-exchange percussd percuss-command)
 
 if(TARGET siconos-numerics)
   target_sources(percuss-bench PRIVATE numerics_peer.c)

@@ -19,6 +19,7 @@ void bench_coupled(const bench_settings *settings);
 void bench_exchange(const bench_settings *settings);
 void bench_recording(const bench_settings *settings);
 void bench_chain(const bench_settings *settings);
+void bench_mbdyn(const bench_settings *settings);
 
 /* In seconds. The processor time is that of the calling thread. */
 double wall_time(void);

@@ -15,6 +15,7 @@ static const struct section {
     {"exchange", bench_exchange, "percussd beside a bare ZeroMQ echo, and the embedded server"},
     {"recording", bench_recording, "the recorder's CSV beside printf"},
     {"chain", bench_chain, "1,000 jointed bodies beside 100, under nsga"},
+    {"mbdyn", bench_mbdyn, "percuss mbdyn beside MBDyn's own contact elements"},
 };
 
 enum { SECTION_COUNT = sizeof sections / sizeof *sections };
@@ -39,6 +40,7 @@ static const char **option_value(bench_settings *settings, const char *option) {
 }
 
 int main(int argc, char **argv) {
+    setvbuf(stdout, NULL, _IOLBF, 0);
     bench_settings settings = {0};
     bool chosen[SECTION_COUNT] = {false}, all = true;
     for (int i = 1; i < argc; i++) {
@@ -64,7 +66,6 @@ int main(int argc, char **argv) {
     for (size_t k = 0; k < SECTION_COUNT; k++) {
         if (all || chosen[k]) {
             printf("\n%s: %s\n", sections[k].name, sections[k].subject);
-            fflush(stdout);
             sections[k].run(&settings);
         }
     }

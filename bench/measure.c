@@ -77,7 +77,6 @@ static void keep(const char *verdict, const char *figures, const char *format, v
     vsnprintf(text, sizeof text, format, arguments);
     snprintf(line, LINE_SIZE, "%-8.8s%-28.38s %s", verdict, figures, text);
     printf("  %s\n", line);
-    fflush(stdout);
     summary.count += summary.count + 1 < MOST_LINES;
 }
 

@@ -1,4 +1,4 @@
-/* Sections that are programs of their own. A line of theirs that ends in "VALUE (target LIMIT)" is
+/* Sections that are programs of their own. A line of theirs that ends in "VALUE (target MOST)" is
  * a result, with at most one word between the two. */
 #include "bench.h"
 #include "files/disk.h"
@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void take_line(const char *line, bound kind) {
+static void take_line(const char *line) {
     const char *mark = strstr(line, " (target "), *value = mark;
     if (!mark) {
         printf("  %s", line);
@@ -18,11 +18,11 @@ static void take_line(const char *line, bound kind) {
         value--;
     while (value > line && value[-1] != ' ')
         value--;
-    report(strtod(value, NULL), kind, strtod(mark + strlen(" (target "), NULL), "%.*s",
+    report(strtod(value, NULL), AT_MOST, strtod(mark + strlen(" (target "), NULL), "%.*s",
            (int)(mark - line), line);
 }
 
-static void run_program(char *const *arguments, bound kind) {
+static void run_program(char *const *arguments) {
     int ends[2], status = 1;
     fflush(NULL);
     if (!check_answer(pipe(ends) == 0, "cannot make a pipe"))
@@ -38,7 +38,7 @@ static void run_program(char *const *arguments, bound kind) {
     close(ends[1]);
     FILE *output = fdopen(ends[0], "r");
     for (char line[512]; output && fgets(line, sizeof line, output);)
-        take_line(line, kind);
+        take_line(line);
     if (output)
         fclose(output);
     if (child > 0)
@@ -50,5 +50,31 @@ void bench_exchange(const bench_settings *settings) {
     char path[PATH_MAX];
     pcs_error error;
     require(pcs_disk_join(path, settings->programs, "bench-exchange", &error), &error);
-    run_program((char *[]){path, NULL}, AT_MOST);
+    run_program((char *[]){path, NULL});
+}
+
+static bool has_mbdyn(void) {
+    const char *chosen = getenv("MBDYN");
+    if (chosen && *chosen)
+        return true;
+    char path[PATH_MAX];
+    for (const char *at = getenv("PATH"); at && *at; at += *at == ':') {
+        size_t length = strcspn(at, ":");
+        snprintf(path, sizeof path, "%.*s/mbdyn", (int)length, at);
+        if (access(path, X_OK) == 0)
+            return true;
+        at += length;
+    }
+    return false;
+}
+
+void bench_mbdyn(const bench_settings *settings) {
+    if (!has_mbdyn()) {
+        report_skipped("MBDyn's own contact elements: MBDyn is not in $MBDYN or on PATH");
+        return;
+    }
+    char percuss[PATH_MAX], script[] = BENCH_SOURCE_DIR "/mbdyn.py";
+    pcs_error error;
+    require(pcs_disk_join(percuss, settings->programs, "percuss", &error), &error);
+    run_program((char *[]){script, "--percuss", percuss, "--repeat", "1", NULL});
 }

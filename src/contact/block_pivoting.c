@@ -1,7 +1,5 @@
 #include "contact/lemke.h"
 
-enum { MOST_STEPS = 8 };
-
 /* Solves M z = -q on the unknowns in `support`, by elimination down the diagonal. An unknown whose
  * pivot vanishes is redundant and stays at zero. The answer is the last column of `a`. */
 static void solve_on(const pcs_lcp *lcp, const uint32_t *support, size_t count, double *a) {
@@ -34,7 +32,7 @@ bool pcs_pivot_blocks(pcs_tableau *tableau, const pcs_lcp *lcp, double *z, uint6
         z[i] = 0;
         supported[i] = lcp->q[i] < 0;
     }
-    for (int step = 0; step < MOST_STEPS; step++) {
+    for (size_t last_wrong = n + 1;;) {
         size_t count = 0;
         for (uint32_t i = 0; i < n; i++)
             if (supported[i])
@@ -42,17 +40,17 @@ bool pcs_pivot_blocks(pcs_tableau *tableau, const pcs_lcp *lcp, double *z, uint6
         solve_on(lcp, support, count, tableau->numbers);
         ++*steps;
         const double *x = tableau->numbers + count * count;
-        bool changed = false;
+        size_t wrong = 0;
         for (size_t i = 0, k = 0; i < n; i++) {
             double value = supported[i] ? x[k++] : lcp->q[i];
             for (size_t j = 0; !supported[i] && j < count; j++)
                 value += lcp->matrix[support[j] * n + i] * x[j];
             z[i] = supported[i] && value > 0 ? value : 0;
             supported[i] ^= value < 0;
-            changed |= value < 0;
+            wrong += value < 0;
         }
-        if (!changed)
-            return true;
+        if (wrong == 0 || wrong >= last_wrong)
+            return wrong == 0;
+        last_wrong = wrong;
     }
-    return false;
 }

@@ -22,7 +22,7 @@ void pcs_tableau_free(pcs_tableau *tableau);
  * number of pivots. */
 uint64_t pcs_lemke(pcs_tableau *tableau, const pcs_lcp *lcp, uint32_t path, double *z);
 
-/* Block principal pivoting, for a few steps: exchanges all unknowns that break the law at once.
+/* Block principal pivoting, while it gains: exchanges all unknowns that break the law at once.
  * That is much quicker than Lemke's method where it works, as for most positive definite matrices.
  * It needs no scaling. Adds to `steps`, and returns whether there is an answer to check. */
 bool pcs_pivot_blocks(pcs_tableau *tableau, const pcs_lcp *lcp, double *z, uint64_t *steps);

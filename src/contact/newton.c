@@ -77,7 +77,7 @@ bool pcs_newton_prepare(pcs_newton *newton, const pcs_island *island) {
         return false;
     for (uint32_t i = 0; i < n; i++) {
         newton->order[i] = i;
-        newton->contacts[i].size = 3;
+        newton->contacts[i].size = island->problem.friction[i] > 0 ? 3 : 1;
     }
     if (n >= ORDERED_FROM) {
         order_from(newton, &island->problem, 0);

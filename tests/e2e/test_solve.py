@@ -6,7 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import BIN, EXAMPLES, Case, main
+from support import BIN, EXAMPLES, Case, main, read_summary
 
 GROOVE = EXAMPLES / "problems" / "groove.dat"
 
@@ -83,6 +83,15 @@ class Solve(Case):
         self.assertIn("nsgs", missing)
         done = self.percuss("solve", GROOVE, "--solver", "nsgs", status=2, env=without)
         self.assertIn("needs Siconos", done.stderr)
+
+    def test_a_refused_step_can_be_replayed(self):
+        self.need_siconos()
+        model = EXAMPLES / "thesis" / "tilted-plane-friction.yaml"
+        options = ["--set", "contact.solver=pgs", "--set", "time.end=0.6"]
+        self.assertGreater(read_summary(self.run_model(model, *options))["solver_fallbacks"], 0)
+        results = self.run_model(model, *options, "--set", "contact.on_failure=refuse", status=1)
+        self.solve(results / "failed-problem.dat", "--solver", "pgs", status=1)
+        self.assertEqual(self.solve(results / "failed-problem.dat")["facets"], 16)
 
     def test_a_busy_worker_ends_with_its_parent(self):
         self.need_siconos()
