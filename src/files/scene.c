@@ -58,7 +58,8 @@ bool pcs_scene_build(const pcs_model *model, pcs_pool *pool, pcs_scene *scene) {
     for (size_t i = 0; i < model->body_count; i++)
         add_point(scene, PCS_NONE, (int32_t)i, (vec3){0});
     for (size_t i = 0; i < 2 * model->joint_count; i++)
-        add_anchor(model, scene, model->joints[i / 2].ends + i % 2);
+        if (model->joints[i / 2].type != PCS_PLANAR) /* which has no point of its own */
+            add_anchor(model, scene, model->joints[i / 2].ends + i % 2);
     add_links(model, scene, model->rods, model->rod_count, PCS_LINE_ROD);
     add_links(model, scene, model->springs, model->spring_count, PCS_LINE_SPRING);
     for (size_t i = 0; i < model->track_count; i++)

@@ -1,6 +1,6 @@
 // The moving picture: its camera and its controls.
 
-const VIEWS = [{name: "Oblique", turn: 0.55, tilt: 0.36}, {name: "Side", turn: 0, tilt: 0},
+const VIEWS = [{name: "Oblique", turn: 0.32, tilt: 0.26}, {name: "Side", turn: 0, tilt: 0},
                {name: "Front", turn: Math.PI / 2, tilt: 0}, {name: "Top", turn: 0, tilt: Math.PI / 2}];
 const SPEEDS = [2, 1, 0.5, 0.2, 0.1, 0.02];
 
@@ -9,13 +9,20 @@ class Animation {
         this.clock = clock;
         this.canvas = element("canvas", {className: "stage"});
         this.note = element("p", {className: "note"});
-        this.showPaths = true;
         this.choose(runs[0]);
+        const view = VIEWS.find(({name}) => name.toLowerCase() === ADDRESS.get("view"));
+        if (view)
+            this.look(view);
+        const carrier = this.scene.carrier?.body;
+        const paths = [["world", "Paths in the world"], ["none", "No paths"],
+                       ...carrier === undefined ? [] : [["body", `Paths seen from ${carrier}`]]];
+        const chosen = Math.max(paths.findIndex(([key]) => key === ADDRESS.get("paths")), 0);
+        this.paths = paths[chosen][0];
         const controls = [
             runs.length > 1 && menu("Run", runs.map(run => run.label), 0, i => this.choose(runs[i]).show()),
             ...VIEWS.map(view => element("button", {onclick: () => this.look(view).show()}, view.name)),
             toggle("Follow", this.follows, on => { this.follows = on; this.show(); }),
-            toggle("Paths", true, on => { this.showPaths = on; this.show(); })];
+            menu("Paths", paths.map(([, name]) => name), chosen, i => { this.paths = paths[i][0]; this.show(); })];
         this.card = wide(card("Motion", controls, this.canvas, this.player(), this.note));
         this.listen();
     }
@@ -121,8 +128,8 @@ class Animation {
         this.time.textContent = `t = ${formatNumber(scene.times[frame], 5)} s`;
         const drawing = new Drawing(this.canvas, this.camera(frame), scene, frame);
         scene.planes.forEach(plane => drawing.plane(plane));
-        if (this.showPaths)
-            drawing.paths();
+        if (this.paths !== "none")
+            drawing.paths(this.paths === "body" && scene.carrier);
         drawing.contacts();
         drawing.mechanism();
         drawing.compass();

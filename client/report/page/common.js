@@ -6,6 +6,9 @@ const PALETTE = ["#1f6fb2", "#e0662a", "#2e9160", "#b8386b", "#7456b8", "#c79a12
 const STATES = [{name: "open", colour: "#eef1f5"}, {name: "stick", colour: "#1f6fb2"},
                 {name: "slip", colour: "#e0662a"}, {name: "touched between rows", colour: "#7456b8"}];
 
+// report.html#t=1.5&view=side&paths=body opens on that picture.
+const ADDRESS = new URLSearchParams(location.hash.slice(1));
+
 const colourAt = index => PALETTE[index % PALETTE.length];
 const unique = values => [...new Set(values)];
 

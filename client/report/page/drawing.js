@@ -81,9 +81,12 @@ class Drawing {
         }
     }
 
-    paths() {
+    // With a carrier, as a camera that travels with that point would see them.
+    paths(carrier) {
+        const carry = (point, frame) =>
+            carrier ? add(add(point, carrier.locate(frame), -1), carrier.locate(this.frame)) : point;
         this.scene.paths.forEach((path, i) => {
-            const points = path.points.map(point => this.project(point));
+            const points = path.points.map((point, frame) => this.project(carry(point, frame)));
             const recent = Math.max(0, this.frame - Math.ceil(points.length / (this.scene.sketches.length ? 60 : 1)));
             this.trace(points, colourAt(i) + "26", 1);
             this.trace(points.slice(recent, this.frame + 1), colourAt(i) + "c0", 1.5);
@@ -116,25 +119,31 @@ class Drawing {
             this.disc(at, crowd ? 2 : 3.5, point.node ?? point.body ? "#fff" : "#9aa7b4", INK);
     }
 
-    // Everything solid, from back to front.
+    // Everything solid, from back to front. In a crowded scene, what is far away fades.
     mechanism() {
         const {scene, screen} = this, parts = [];
         const part = (indices, lift, draw) => {
             const points = indices.map(i => screen[i]).filter(isPlaced);
             const depth = points.reduce((sum, point) => sum + point[2], 0) / points.length;
             if (points.length >= Math.min(indices.length, 2) && points.length > 0)
-                parts.push({depth: depth + lift * scene.size, draw: () => draw(points)});
+                parts.push({depth, order: depth + lift * scene.size, draw: () => draw(points)});
         };
         for (const members of scene.bodies)
-            part(members, -1, points => this.trace(convexHull(points), "#4a7fae", 2.2, "#7fb0db38"));
+            part(members, -0.01, points => this.trace(convexHull(points), "#35689a", 2, "#9cc3e680"));
         for (const [from, to, kind] of scene.links)
             part([from, to], 0, points => kind === SPRING ? this.spring(...points)
                 : this.trace(points, kind === TRACK ? "#9aa7b4" : INK, kind === TRACK ? 3 : 1.8));
         for (const indices of scene.sketches)
             part(indices, 0, points => this.trace(points, INK, 3.5));
         const centres = new Set(scene.bodies.map(members => members[0]));
-        screen.forEach((_, i) => centres.has(i) && scene.bodies.length > 4 || part([i], 1, () => this.point(i)));
-        parts.sort((a, b) => a.depth - b.depth).forEach(({draw}) => draw());
+        screen.forEach((_, i) => centres.has(i) && scene.bodies.length > 4 || part([i], 0.05, () => this.point(i)));
+        const [far, near] = extent(parts.map(({depth}) => depth));
+        const haze = parts.length > 40 && near - far > 0.1 * this.camera.reach ? 0.75 / (near - far) : 0;
+        for (const {depth, draw} of parts.sort((a, b) => a.order - b.order)) {
+            this.context.globalAlpha = 1 - haze * (near - depth);
+            draw();
+        }
+        this.context.globalAlpha = 1;
     }
 
     // A halo on each node that has carried load since the frame before.

@@ -66,7 +66,9 @@ function channelPlots(runs, clock) {
 function ledgerPlots(runs, clock) {
     const view = (name, key, columns, wanted = () => true) => ({name, curves: overlay(runs, run =>
         [...run[key].series].filter(([column, values]) => (!columns || columns.includes(column)) && wanted(values))
-            .map(([column, values]) => ({name: column.replaceAll("_", " "), t: run[key].t, values})))});
+            .map(([column, values]) => column === "potential"
+                ? {name: "change of potential", t: run[key].t, values: values.map(value => value - values[0])}
+                : {name: column.replaceAll("_", " "), t: run[key].t, values}))});
     const filled = views => views.filter(({curves}) => curves.length > 0);
     const used = values => values.some(Boolean);
     const energy = filled([view("ledger", "energy", null, used), view("unexplained", "energy", ["unexplained"])]);
@@ -128,8 +130,7 @@ function build(report) {
                                                     disclosure("The model, as run", runs[0].model)))),
         footer(report)));
     views.forEach(view => view.show());
-    // report.html#t=1.5 opens at that time.
-    clock.seek(parseFloat(location.hash.replace("#t=", "")) || 0);
+    clock.seek(parseFloat(ADDRESS.get("t")) || 0);
     return {report, clock, views};
 }
 

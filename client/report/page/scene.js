@@ -59,6 +59,7 @@ class Scene {
         this.sketches = model.sketches.map(names => names.filter(name => named.has(name))
                                                          .map(name => named.get(name)));
         this.points = points.map(point => ({...point, locate: locator(run, point)}));
+        this.carrier = this.points.find(point => point.body !== undefined);
         this.links = lines.filter(([, , kind]) => kind !== BODY);
         this.bodies = this.gatherBodies(lines);
         this.planes = model.planes.map(plane => ({...plane,
@@ -120,7 +121,7 @@ class Scene {
         const edgeOn = axis => this.planes.every(plane => Math.abs(plane.pose[3 + axis]) < 1e-6);
         this.flatAxis = flat.find(axis => axis !== this.upAxis && edgeOn(axis));
         const own = this.samples.length ? Math.max(...boxAround(this.samples[0]).sides) : 0;
-        this.travels = this.links.length + this.bodies.length > 3 && this.size > 3 * own &&
+        this.travels = this.links.length + this.bodies.length > 3 && this.size > 1.8 * own &&
             this.box.sides[this.upAxis] < 2 * own;
     }
 

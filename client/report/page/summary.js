@@ -36,7 +36,7 @@ function verdict(report) {
         if (summary.status === "running")
             failures.push(`${prefix}The run is still going, or was killed.`);
         else if (summary.status !== "ok")
-            failures.push(`${prefix}The run's status is “${summary.status}”. ${summary.message ?? ""}`);
+            failures.push(`${prefix}Status “${summary.status}”${summary.message ? `: ${summary.message}` : ""}.`);
         warnings.push(...(summary.warnings ?? []).map(warning => prefix + warning));
     }
     if (report.sweep) {
