@@ -81,10 +81,15 @@ class Drawing {
         }
     }
 
-    // With a carrier, as a camera that travels with that point would see them.
+    // With a carrier, as they would be drawn on that body.
     paths(carrier) {
-        const carry = (point, frame) =>
-            carrier ? add(add(point, carrier.locate(frame), -1), carrier.locate(this.frame)) : point;
+        const rotation = carrier && vectorIn(this.scene.run.bodies.frames, `${carrier.body}.r`);
+        const carry = (point, frame) => {
+            if (!rotation)
+                return point;
+            const local = rotate(add(point, carrier.locate(frame), -1), scale(rotation(frame), -1));
+            return add(carrier.locate(this.frame), rotate(local, rotation(this.frame)));
+        };
         this.scene.paths.forEach((path, i) => {
             const points = path.points.map((point, frame) => this.project(carry(point, frame)));
             const recent = Math.max(0, this.frame - Math.ceil(points.length / (this.scene.sketches.length ? 60 : 1)));
