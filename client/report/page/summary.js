@@ -84,7 +84,11 @@ function contactsTable(runs) {
 
 function sweepTable([header, ...rows]) {
     const show = cell => cell !== "" && Number.isFinite(Number(cell)) ? formatNumber(Number(cell), 6) : cell;
-    const used = header.map((_, i) => i).filter(i => rows.some(row => row[i] !== ""));
+    const status = header.indexOf("status");
+    // The varied keys, then ratios, then motion, then the totals.
+    const rank = i => i === 0 ? 4 : i <= status ? 0 : header[i].includes("/") ? 1 : header[i].includes(".") ? 2 : 3;
+    const used = header.map((_, i) => i).filter(i => i !== status + 1 && rows.some(row => row[i] !== ""))
+        .sort((a, b) => rank(a) - rank(b));
     return wide(card("Cases", [], table(used.map(i => header[i]),
                                         rows.map(row => used.map(i => show(row[i]))))));
 }

@@ -1,6 +1,6 @@
 // When each contact is open, stuck or slipping.
 
-const MOST_LANES = 64, LABEL_WIDTH = 190, TIME_AXIS_HEIGHT = 20;
+const MOST_LANES = 64, TIME_AXIS_HEIGHT = 20;
 
 class Timeline {
     constructor(runs, clock) {
@@ -9,6 +9,7 @@ class Timeline {
             name: runs.length > 1 ? `${run.label}: ${pair.name}` : pair.name,
             t: run.contacts.t, state: pair.state})));
         this.lanes = lanes.slice(0, MOST_LANES);
+        this.labelWidth = Math.min(20 + 6 * Math.max(...this.lanes.map(lane => lane.name.length)), 340);
         this.laneHeight = this.lanes.length > 20 ? 13 : 20;
         this.canvas = element("canvas", {className: "timeline"});
         this.canvas.style.height = `${this.lanes.length * this.laneHeight + TIME_AXIS_HEIGHT}px`;
@@ -26,15 +27,15 @@ class Timeline {
 
     get pixelsPerSecond() {
         const [start, end] = this.clock.window;
-        return (this.canvas.clientWidth - LABEL_WIDTH - 12) / (end - start);
+        return (this.canvas.clientWidth - this.labelWidth - 12) / (end - start);
     }
 
     pixelAt(t) {
-        return LABEL_WIDTH + (t - this.clock.window[0]) * this.pixelsPerSecond;
+        return this.labelWidth + (t - this.clock.window[0]) * this.pixelsPerSecond;
     }
 
     timeAt(pixel) {
-        return this.clock.window[0] + (pixel - LABEL_WIDTH) / this.pixelsPerSecond;
+        return this.clock.window[0] + (pixel - this.labelWidth) / this.pixelsPerSecond;
     }
 
     // A sample's state holds over the interval that ends at it. Even one step gets a pixel.
@@ -60,9 +61,9 @@ class Timeline {
         context.textBaseline = "middle";
         this.lanes.forEach((lane, i) => {
             this.drawLane(context, lane, i * this.laneHeight);
-            const name = lane.name.length > 34 ? `${lane.name.slice(0, 16)}…${lane.name.slice(-16)}` : lane.name;
+            const name = lane.name.length > 61 ? `${lane.name.slice(0, 30)}…${lane.name.slice(-30)}` : lane.name;
             context.fillStyle = "#1c2733";
-            context.fillText(name, 0, (i + 0.5) * this.laneHeight, LABEL_WIDTH - 8);
+            context.fillText(name, 0, (i + 0.5) * this.laneHeight, this.labelWidth - 8);
         });
         context.fillStyle = "#5d6b7a";
         const bottom = this.lanes.length * this.laneHeight + 11, step = roundLength((end - start) / 8);
