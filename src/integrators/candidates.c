@@ -90,6 +90,18 @@ void pcs_candidates_discount(pcs_step *step, const pcs_combination weights) {
     }
 }
 
+static bool holds_friction(const pcs_step *step, pcs_level level) {
+    return step->friction_frozen && level == PCS_POSITION;
+}
+
+void pcs_candidates_hold_friction(pcs_step *step, pcs_level level) {
+    for (size_t i = 0; holds_friction(step, level) && i < step->candidate_count; i++) {
+        const double *held = step->candidates[i].memory.multiplier[level];
+        pcs_touch_apply(&step->candidates[i].touch, 1, (double[3]){0, held[1], held[2]},
+                        step->delta);
+    }
+}
+
 /* Lists the engaged candidates' geometry, and unloads the others. */
 static bool list_engaged(pcs_step *step, pcs_level level, size_t *count) {
     pcs_contact_work *work = &step->work;
@@ -139,6 +151,7 @@ pcs_status pcs_candidates_solve(pcs_step *step, pcs_level level, bool rebuild, p
     if (rebuild && !pcs_delassus_build(delassus, step->matrix, work->touches, count))
         return pcs_out_of_memory(error);
 
+    bool frictionless = level == PCS_ACCELERATION || holds_friction(step, level);
     double *free_motion = work->numbers, *multiplier = free_motion + 3 * count;
     double *motion = multiplier + 3 * count, *friction = motion + 3 * count;
     for (size_t i = 0, k = 0; k < count; i++) {
@@ -152,7 +165,7 @@ pcs_status pcs_candidates_solve(pcs_step *step, pcs_level level, bool rebuild, p
                 candidate->offset[axis] +
                 pcs_span_dot(&touch->span, touch->jacobian[axis], step->delta);
         }
-        friction[k++] = level == PCS_ACCELERATION ? 0 : touch->surface->friction;
+        friction[k++] = frictionless ? 0 : touch->surface->friction;
     }
     if (pcs_first_not_finite(free_motion, 3 * count) < 3 * count)
         return pcs_fail(error, PCS_NOT_CONVERGED, "the motion is no longer finite");
@@ -169,7 +182,8 @@ pcs_status pcs_candidates_solve(pcs_step *step, pcs_level level, bool rebuild, p
         pcs_candidate *candidate = &step->candidates[i];
         if (!candidate->engaged)
             continue;
-        v3_store(candidate->memory.multiplier[level], v3_load(multiplier + 3 * k));
+        memcpy(candidate->memory.multiplier[level], multiplier + 3 * k,
+               (frictionless ? 1 : 3) * sizeof *multiplier);
         pcs_touch_apply(&candidate->touch, 1, multiplier + 3 * k, step->spare);
         candidate->state = work->states[k];
         candidate->mobility = normal_mobility(delassus, k++);

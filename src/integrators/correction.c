@@ -43,7 +43,11 @@ pcs_status pcs_solve_correction(pcs_step *step, double weight, bool with_contact
             PCS_TRY(engage_contacts(step, &grew, error));
         if (rows == 0 && step->candidate_count == 0)
             return PCS_OK;
+        /* Redundant contacts with friction can have several solutions, which the iteration may
+         * go round. Friction here only keeps stuck contacts from creeping, so it can be held. */
+        step->friction_frozen |= with_contacts && newton.cycling;
         correction_residual(step, weight);
+        pcs_candidates_hold_friction(step, PCS_POSITION);
         if (newton.refresh)
             PCS_TRY(pcs_step_factor(step, &weights, error));
         pcs_matrix_solve(step->matrix, step->delta, 1);

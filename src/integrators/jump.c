@@ -65,13 +65,31 @@ void pcs_jump_update_joined(pcs_step *step, double *impulse) {
     }
 }
 
+/* H' P, in step->spare. */
+static double *contact_impulses(pcs_step *step) {
+    memset(step->spare, 0, (step->dynamics->dofs + step->dynamics->rows) * sizeof *step->spare);
+    for (size_t i = 0; i < step->candidate_count; i++)
+        pcs_touch_apply(&step->candidates[i].touch, 1,
+                        step->candidates[i].memory.multiplier[PCS_VELOCITY], step->spare);
+    return step->spare;
+}
+
+/* Redundant contacts with friction can have several solutions, each of which shifts the geometry in
+ * favour of another. Each meets all the laws, at the configuration of the iterate before it. The
+ * present one is kept if what it leaves out of balance is far less than the way to the next. */
+static bool only_trades_solutions(pcs_step *step, const pcs_newton *newton) {
+    if (!newton->cycling || !pcs_candidates_engaged(step))
+        return false;
+    double *imbalance = contact_impulses(step);
+    pcs_matrix_solve(step->matrix, imbalance, 1);
+    for (size_t i = 0; i < step->dynamics->dofs; i++)
+        imbalance[i] += step->delta[i];
+    return pcs_largest(imbalance, step->dynamics->dofs) <= 0.02 * newton->last;
+}
+
 static void update(pcs_step *step, bool joined) {
     if (joined) {
-        memset(step->spare, 0, step->dynamics->dofs * sizeof *step->spare);
-        for (size_t i = 0; i < step->candidate_count; i++)
-            pcs_touch_apply(&step->candidates[i].touch, 1,
-                            step->candidates[i].memory.multiplier[PCS_VELOCITY], step->spare);
-        pcs_jump_update_joined(step, step->spare);
+        pcs_jump_update_joined(step, contact_impulses(step));
     } else {
         update_multipliers(step);
         for (size_t i = 0; i < step->dynamics->dofs; i++)
@@ -95,6 +113,8 @@ pcs_status pcs_solve_jump(pcs_step *step, double weight, bool joined, double *mo
         if (refresh)
             PCS_TRY(pcs_step_factor(step, &weights, error));
         pcs_matrix_solve(step->matrix, step->delta, 1);
+        if (only_trades_solutions(step, &newton))
+            return PCS_OK;
         set_offsets(step);
         PCS_TRY(pcs_candidates_solve(step, PCS_VELOCITY, refresh, error));
         PCS_TRY(pcs_newton_judge(step, &newton, error));

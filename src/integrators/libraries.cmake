@@ -1,6 +1,6 @@
 find_path(SUITESPARSE_INCLUDE_DIR klu.h PATH_SUFFIXES suitesparse REQUIRED)
 target_include_directories(percuss-engine SYSTEM PRIVATE ${SUITESPARSE_INCLUDE_DIR})
-foreach(name klu camd cxsparse)
+foreach(name klu amd cxsparse)
   find_library(SUITESPARSE_${name}_LIBRARY ${name} REQUIRED)
   target_link_libraries(percuss-engine PRIVATE ${SUITESPARSE_${name}_LIBRARY})
 endforeach()

@@ -1,10 +1,10 @@
 #include "integrators/matrix.h"
 
 #include "base/partition.h"
+#include "integrators/pivots.h"
 #include "integrators/triplets.h"
 
 #define NCOMPLEX
-#include <camd.h>
 #include <cs.h>
 #include <klu.h>
 #include <string.h>
@@ -116,22 +116,13 @@ static bool index_entries(pcs_matrix *matrix) {
     return true;
 }
 
-/* Velocities go before multipliers. Both stages are then definite, and need no search for pivots.
- * Factorising the identity makes KLU keep to the diagonal. */
+/* Factorising the identity makes KLU keep to the diagonal. */
 static bool choose_pivots(pcs_matrix *matrix) {
     const cs_di *entries = matrix->entries;
-    int order = (int)matrix->order;
-    int *stage = PCS_TAKE(&matrix->pool, int, order), *pivots = PCS_TAKE(&matrix->pool, int, order);
-    if (matrix->pool.failed)
+    int order = (int)matrix->order,
+        *pivots = pcs_order_pivots(matrix->dynamics, entries->p, entries->i, &matrix->pool);
+    if (!pivots)
         return false;
-    for (size_t i = matrix->dynamics->dofs; i < matrix->order; i++)
-        stage[i] = 1;
-    double control[CAMD_CONTROL];
-    camd_defaults(control);
-    control[CAMD_DENSE] = -1;
-    if (camd_order(order, entries->p, entries->i, pivots, control, NULL, stage) != CAMD_OK)
-        return false;
-
     klu_defaults(&matrix->common);
     matrix->common.btf = 0;
     matrix->common.scale = -1;
@@ -205,8 +196,10 @@ const bool *pcs_matrix_relieve_redundant(pcs_matrix *matrix, const pcs_matrix_ro
         matrix->entries->x[matrix->diagonal[i]] = 1;
     complete(matrix, rows);
     const double *pivots = matrix->numeric->Udiag;
-    for (size_t k = dofs; k < matrix->order; k++) {
+    for (size_t k = 0; k < matrix->order; k++) {
         size_t unknown = matrix->symbolic->Q[k];
+        if (unknown < dofs)
+            continue;
         double mobility = matrix->entries->x[matrix->diagonal[unknown]] / usual_softness;
         matrix->redundant[unknown - dofs] = pivots[k] < redundant_pivot * mobility;
     }

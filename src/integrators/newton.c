@@ -46,6 +46,7 @@ pcs_status pcs_newton_assess(const pcs_step *step, pcs_newton *newton, double ch
     bool stalled = later && change > 0.9 * newton->last && change <= stall_allowance * resolution;
     newton->done = change <= resolution || stalled;
     newton->refresh = (later && change > 0.02 * newton->last) || step->dynamics->soft_count > 0;
+    newton->cycling = newton->count > 3 && change > 0.5 * newton->last;
     newton->first = later ? newton->first : change;
     newton->last = change;
     if (!newton->done && newton->count >= step->scheme.max_iterations)
@@ -67,9 +68,9 @@ pcs_status pcs_newton_judge(pcs_step *step, pcs_newton *newton, pcs_error *error
 
     /* Across a kink of a force law Newton's method can cycle. Halving brings it to the kink. */
     double agreement = 0;
-    for (size_t i = 0; newton->count > 3 && i < dofs; i++)
+    for (size_t i = 0; newton->cycling && i < dofs; i++)
         agreement += step->delta[i] * step->last_delta[i];
-    if (agreement < 0 && change > 0.5 * last) {
+    if (agreement < 0 && !pcs_candidates_engaged(step)) {
         newton->last = 0.5 * last;
         for (size_t i = 0; i < dofs + step->dynamics->rows; i++)
             step->delta[i] *= newton->last / change;

@@ -78,6 +78,7 @@ void pcs_step_begin(pcs_step *step, const pcs_interval *interval, const pcs_stat
     step->interval.end.v = to->v;
     step->tally = (pcs_solver_tally){0};
     step->candidate_count = 0;
+    step->friction_frozen = false;
 
     size_t dofs = dynamics->dofs;
     for (size_t i = 0; i < dofs; i++) {

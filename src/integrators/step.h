@@ -26,6 +26,7 @@ struct pcs_step {
     const pcs_state *from;
     pcs_state *to;
     double jump_travel;
+    bool friction_frozen; /* in the position correction, to end a cycle */
 
     double *coast, *drift;               /* for each dof */
     double *acceleration, *jump, *shift; /* the unknowns */
@@ -87,6 +88,8 @@ bool pcs_candidates_engaged(const pcs_step *step);
 /* Takes out of delta what the smooth contact forces already gave, with the formula's `weights`, so
  * that the contact laws apply to the whole impulse. */
 void pcs_candidates_discount(pcs_step *step, const pcs_combination weights);
+/* With friction_frozen, adds the friction as it stands to delta. */
+void pcs_candidates_hold_friction(pcs_step *step, pcs_level level);
 /* Solves for the engaged candidates' multipliers, and adds their effect to delta, which holds the
  * solution without them. `rebuild` is needed after a new matrix, geometry or set. */
 pcs_status pcs_candidates_solve(pcs_step *step, pcs_level level, bool rebuild, pcs_error *error);
@@ -100,6 +103,7 @@ typedef struct pcs_newton {
     uint32_t count;
     double first, last; /* changes, as velocities */
     bool refresh;       /* the next iteration needs a new matrix */
+    bool cycling;       /* the changes have stopped shrinking */
     bool done;
 } pcs_newton;
 

@@ -184,8 +184,9 @@ pcs_dynamics *pcs_custom_build(const pcs_system_definition *definition, pcs_pool
         names[i] = indexed(pool, 'q', i);
     for (size_t row = 0; row < rows; row++) {
         bool switches = row >= rows - definition->switching;
-        row_info[row] = (pcs_row_info){"constraint", indexed(pool, 'g', row), 0,
-                                       switches ? (int32_t)n : PCS_NONE, definition->gradient};
+        row_info[row] =
+            (pcs_row_info){"constraint", indexed(pool, 'g', row), 0,
+                           switches ? (int32_t)n : PCS_NONE, .gradient = definition->gradient};
         row_start[row + 1] = (row + 1) * n;
         for (size_t i = 0; i < n; i++)
             row_dof[row * n + i] = i;

@@ -66,6 +66,8 @@ typedef struct pcs_row_info {
     uint32_t line;
     int32_t mode;    /* for a switching constraint, where q keeps its mode; else PCS_NONE */
     double gradient; /* the weight of the new mode in the impulse's direction */
+    /* If it is the one joint by which a leaf hangs on a hub: the leaf's dofs, then the hub's. */
+    pcs_span hanging;
 } pcs_row_info;
 
 /* g, with dg/dt = G v + rate and d2g/dt2 = G dv/dt + curvature. */

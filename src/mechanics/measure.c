@@ -15,14 +15,10 @@ pcs_pose pcs_pose_of(const pcs_mover *mover, const pcs_instant *at) {
     return pose;
 }
 
-static uint32_t size_of(const pcs_mover *mover) {
-    return !mover ? 0 : mover->body ? 6 : 3;
-}
-
 pcs_ends pcs_ends_of(const pcs_mover *first, const pcs_mover *second, const pcs_instant *at) {
-    return (pcs_ends){
-        {{first ? first->dof : 0, second ? second->dof : 0}, {size_of(first), size_of(second)}},
-        {pcs_pose_of(first, at), pcs_pose_of(second, at)}};
+    return (pcs_ends){{{first ? first->dof : 0, second ? second->dof : 0},
+                       {pcs_mover_size(first), pcs_mover_size(second)}},
+                      {pcs_pose_of(first, at), pcs_pose_of(second, at)}};
 }
 
 vec3 pcs_point_position(const pcs_point *point, const pcs_instant *at) {

@@ -16,6 +16,10 @@ typedef struct pcs_mover {
     bool twin;            /* the host's copy of a server node: it has no weight and no energy */
 } pcs_mover;
 
+static inline uint32_t pcs_mover_size(const pcs_mover *mover) {
+    return !mover ? 0 : mover->body ? 6 : 3;
+}
+
 /* A point fixed on a mover, or on the ground. */
 typedef struct pcs_point {
     const pcs_mover *mover;

@@ -56,7 +56,7 @@ static void add_mass_matrix(const pcs_multibody *multibody, double weight, pcs_s
             if (mover->body)
                 v3_store(&block[3 + j][3], v3_scale(weight, v3_load(mover->body->inertia + 3 * j)));
         }
-        size_t size = mover->body ? 6 : 3;
+        size_t size = pcs_mover_size(mover);
         sink->add(sink, mover->dof, mover->dof, size, size, &block[0][0], 6);
     }
 }

@@ -163,11 +163,38 @@ static void add_rows(row_table *table, size_t rows, const pcs_mover *first, cons
     for (size_t row = 0; row < rows; row++) {
         uint32_t entry = table->start[table->count];
         for (size_t end = 0; end < 2; end++)
-            for (uint32_t i = 0; movers[end] && i < (movers[end]->body ? 6U : 3U); i++)
+            for (uint32_t i = 0; i < pcs_mover_size(movers[end]); i++)
                 table->dof[entry++] = movers[end]->dof + i;
         table->info[table->count] = info;
         table->start[++table->count] = entry;
     }
+}
+
+/* The number of joints and rods on each mover, at its first dof. */
+static uint32_t *count_ties(const pcs_multibody *multibody, pcs_pool *pool) {
+    uint32_t *ties = PCS_TAKE(pool, uint32_t, multibody->dynamics.dofs);
+    for (size_t i = 0; ties && i < multibody->joint_count + multibody->rod_count; i++) {
+        const pcs_point *ends = i < multibody->joint_count
+                                    ? multibody->joints[i].ends
+                                    : multibody->rods[i - multibody->joint_count].ends;
+        for (size_t end = 0; end < 2; end++)
+            if (ends[end].mover)
+                ties[ends[end].mover->dof]++;
+    }
+    return ties;
+}
+
+/* A mover hangs by at most one joint, so its count is cleared once it does. */
+static pcs_span hanging_of(const pcs_joint_element *element, uint32_t *ties) {
+    enum { HUB = 6 };
+    for (size_t end = 0; end < 2; end++) {
+        const pcs_mover *leaf = element->ends[end].mover, *hub = element->ends[1 - end].mover;
+        if (leaf && hub && ties[hub->dof] >= HUB && ties[leaf->dof] > 0 && ties[leaf->dof] < HUB) {
+            ties[leaf->dof] = 0;
+            return (pcs_span){{leaf->dof, hub->dof}, {pcs_mover_size(leaf), pcs_mover_size(hub)}};
+        }
+    }
+    return (pcs_span){0};
 }
 
 /* In the order of pcs_multibody_constraints: joints, rods, tracks. */
@@ -176,27 +203,29 @@ static bool number_rows(pcs_multibody *multibody, pcs_pool *pool) {
     row_table table = {0, PCS_TAKE(pool, uint32_t, most + 1),
                        PCS_TAKE(pool, uint32_t, most * PCS_LOCAL),
                        PCS_TAKE(pool, pcs_row_info, most)};
+    uint32_t *ties = count_ties(multibody, pool);
     if (pool->failed)
         return false;
     for (size_t i = 0; i < multibody->joint_count; i++) {
         pcs_joint_element *element = &multibody->joints[i];
         const pcs_joint *joint = element->joint;
         add_rows(&table, pcs_joint_row_count(joint), element->ends[0].mover, element->ends[1].mover,
-                 (pcs_row_info){"joint", joint->name, joint->line, PCS_NONE, 1});
+                 (pcs_row_info){"joint", joint->name, joint->line, PCS_NONE, 1,
+                                hanging_of(element, ties)});
         if (joint->drive.function)
             element->drive_row = (int32_t)table.count - 1;
     }
     for (size_t i = 0; i < multibody->rod_count; i++) {
         const pcs_link_element *rod = &multibody->rods[i];
         add_rows(&table, 1, rod->ends[0].mover, rod->ends[1].mover,
-                 (pcs_row_info){"rod", rod->link->name, rod->link->line, PCS_NONE, 1});
+                 (pcs_row_info){"rod", rod->link->name, rod->link->line, PCS_NONE, .gradient = 1});
     }
     for (size_t i = 0; i < multibody->track_count; i++) {
         const pcs_track_element *element = &multibody->tracks[i];
         const pcs_track *track = element->track;
         add_rows(&table, 2, NULL, element->point.mover,
                  (pcs_row_info){"track", track->name, track->line, (int32_t)element->mode,
-                                track->gradient});
+                                .gradient = track->gradient});
     }
     pcs_dynamics *dynamics = &multibody->dynamics;
     dynamics->rows = table.count;

@@ -48,6 +48,8 @@ void rig_close(rig *self) {
 
 void rig_send(rig *self, pcs_request request) {
     pcs_error error = {0};
+    if (self->step > 2000000)
+        end_test("the run does not end", __FILE__, __LINE__);
     request.step = ++self->step;
     request.h = request.h > 0 ? request.h : self->model->step;
     request.snapshot = true;
@@ -82,4 +84,29 @@ vec3 rig_contact_force(const rig *self, size_t node) {
 
 double rig_energy(const rig *self) {
     return self->now->energy.kinetic + self->now->energy.potential;
+}
+
+void compare_figure(const char *label, double ours, double reference, double tolerance,
+                    const char *file, int line) {
+    printf("\n    %-60s %12.6g, reference %.6g", label, ours, reference);
+    check_near(ours, reference, tolerance, label, file, line);
+}
+
+double observed_order(const char *model, const char *settings, double h) {
+    const double refinements[] = {1, 4, 32};
+    rig runs[3];
+    double errors[2] = {0};
+    for (size_t i = 0; i < 3; i++)
+        runs[i] = rig_open(read_model(model, "%s time.step=%.17g", settings, h / refinements[i]));
+    while (rig_step(&runs[0])) {
+        rig_run_to(&runs[1], runs[0].now->t);
+        rig_run_to(&runs[2], runs[0].now->t);
+        for (size_t i = 0; i < 2; i++)
+            for (size_t node = 0; node < runs[0].now->node_count; node++)
+                errors[i] +=
+                    v3_norm(v3_sub(rig_position(&runs[i], node), rig_position(&runs[2], node)));
+    }
+    for (size_t i = 0; i < 3; i++)
+        rig_close(&runs[i]);
+    return log(errors[0] / errors[1]) / log(refinements[1]);
 }

@@ -37,6 +37,16 @@ vec3 rig_velocity(const rig *self, size_t node);
 vec3 rig_contact_force(const rig *self, size_t node);
 double rig_energy(const rig *self);
 
+/* Checks a figure of docs/validation.md, and prints it. */
+#define COMPARE(label, ours, reference, tolerance)                                                 \
+    compare_figure((label), (ours), (reference), (tolerance), __FILE__, __LINE__)
+void compare_figure(const char *label, double ours, double reference, double tolerance,
+                    const char *file, int line);
+
+/* The order of convergence of the nodes' positions, from their mean errors over the run at the
+ * steps `h` and `h` / 4, against a run at `h` / 32. */
+double observed_order(const char *model, const char *settings, double h);
+
 enum { METHOD_COUNT = 5 };
 
 #endif
