@@ -5,7 +5,8 @@
 
 static simulation *open_chain(size_t links) {
     pcs_text model = {0};
-    pcs_text_add(&model, "percuss: 1\ngravity: [0, 0, -9.81]\nintegrator: {method: nsga}\nbodies:\n");
+    pcs_text_add(&model,
+                 "percuss: 1\ngravity: [0, 0, -9.81]\nintegrator: {method: nsga}\nbodies:\n");
     for (size_t i = 0; i < links; i++)
         pcs_text_format(&model,
                         "- {name: b%zu, mass: 1, inertia: [0.01, 0.09, 0.09],"
@@ -29,7 +30,8 @@ void bench_chain(const bench_settings *settings) {
     race(field, 2, processor_time, 3);
     for (size_t i = 0; i < 2; i++) {
         const pcs_snapshot *end = simulation_snapshot(field[i].context);
-        double error = end->totals.max_joint_error, lost = end->energy.unexplained / end->energy.kinetic;
+        double error = end->totals.max_joint_error,
+               lost = end->energy.unexplained / end->energy.kinetic;
         printf("  %4zu bodies: %.3f ms a step; after %.3g s, joint error %.1e m and unexplained "
                "energy %.1e of the kinetic\n",
                links[i], 1e3 * field[i].seconds, end->t, error, lost);

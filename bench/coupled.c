@@ -45,22 +45,23 @@ static void run_trial(void *context, size_t count) {
     }
 }
 
-/* Infinite if the answer does not pass. */
-static double time_ours(const pcs_problem_file *problem, double *residual) {
+/* Gives our residual, and the times of both sides. */
+static peer_result contest(const char *path, const pcs_problem_file *problem, double *residual) {
     size_t n = problem->unknowns;
     trial t = {problem, NULL, allocate(n, sizeof(double)), allocate(n, sizeof(double)),
                allocate(n, sizeof *t.states)};
     pcs_error error;
     pcs_solver_options options = {.name = "auto", .tolerance = CHECKED_RESIDUAL};
     require(pcs_solver_create(&options, &t.solver, &error), &error);
-    contender timed = {.run = run_trial, .context = &t};
-    race(&timed, 1, processor_time, 0.02);
+    contender ours = {.run = run_trial, .context = &t};
+    race(&ours, 1, processor_time, 0.01);
     *residual = residual_of(problem, t.answer);
+    peer_result result = best_siconos_solver(path, problem, ours);
     pcs_solver_free(&t.solver);
     free(t.answer);
     free(t.velocity);
     free(t.states);
-    return *residual <= CHECKED_RESIDUAL ? timed.seconds : INFINITY;
+    return result;
 }
 
 typedef struct score {
@@ -77,8 +78,9 @@ static void compare_on(const char *folder, const char *name, score *total) {
         printf("  left out: %s\n", error.message);
         return;
     }
-    double residual, ours = time_ours(&problem, &residual);
-    peer_result theirs = best_siconos_solver(path, &problem);
+    double residual;
+    peer_result theirs = contest(path, &problem, &residual);
+    double ours = residual <= CHECKED_RESIDUAL ? theirs.our_seconds : INFINITY;
     printf("  %-36s %8zu %9.1e %10.2f %10.2f %7.2f  %s\n", name, problem.unknowns, residual,
            1e6 * ours, 1e6 * theirs.seconds, theirs.seconds / ours,
            theirs.solver ? theirs.solver : "none");

@@ -67,8 +67,8 @@ static void stop_after(double seconds) {
 }
 
 /* Reading the file and making the options are not timed. Ends the process if nothing passes. */
-static double measure(const char *path, const pcs_problem_file *problem, candidate solver,
-                      double patience) {
+static peer_result measure(const char *path, const pcs_problem_file *problem, candidate solver,
+                           contender ours, double patience) {
     trial t = {.size = problem->unknowns,
                .answer = allocate(2 * problem->unknowns, sizeof(double))};
     t.velocity = t.answer + t.size;
@@ -86,10 +86,10 @@ static double measure(const char *path, const pcs_problem_file *problem, candida
         run_trial(&t, 1);
         if (residual_of(problem, t.answer) <= CHECKED_RESIDUAL) {
             stop_after(10 * LONGEST_TRY);
-            contender timed = {.run = run_trial, .context = &t};
-            race(&timed, 1, processor_time, 0.02);
+            contender field[] = {{.run = run_trial, .context = &t}, ours};
+            race(field, 2, processor_time, 0.02);
             if (residual_of(problem, t.answer) <= CHECKED_RESIDUAL)
-                return timed.seconds;
+                return (peer_result){solver.name, field[0].seconds, field[1].seconds};
         }
     }
     _Exit(EXIT_FAILURE);
@@ -97,38 +97,40 @@ static double measure(const char *path, const pcs_problem_file *problem, candida
 
 /* In a child process, since solvers may abort, exit, print or never return. */
 static void try_solver(const char *path, const pcs_problem_file *problem, candidate solver,
-                       peer_result *best) {
+                       contender ours, peer_result *best) {
     int ends[2];
     fflush(NULL);
     if (!check_answer(pipe(ends) == 0, "cannot make a pipe"))
         return;
-    double seconds = INFINITY;
+    peer_result result = {NULL, INFINITY, 1};
     pid_t child = fork();
     if (child == 0) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
         if (freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr))
-            seconds =
-                measure(path, problem, solver, pcs_min(LONGEST_TRY, 0.02 + 10 * best->seconds));
-        _Exit(write(ends[1], &seconds, sizeof seconds) < 0);
+            result = measure(path, problem, solver, ours,
+                             pcs_min(LONGEST_TRY, 0.02 + 10 * best->seconds));
+        _Exit(write(ends[1], &result, sizeof result) < 0);
     }
     close(ends[1]);
-    if (read(ends[0], &seconds, sizeof seconds) == sizeof seconds && seconds < best->seconds)
-        *best = (peer_result){solver.name, seconds};
+    if (read(ends[0], &result, sizeof result) == sizeof result &&
+        result.seconds / result.our_seconds < best->seconds / best->our_seconds)
+        *best = result;
     close(ends[0]);
     if (check_answer(child > 0, "cannot start a process"))
         waitpid(child, NULL, 0);
 }
 
-peer_result best_siconos_solver(const char *path, const pcs_problem_file *problem) {
-    peer_result best = {NULL, INFINITY};
+peer_result best_siconos_solver(const char *path, const pcs_problem_file *problem, contender ours) {
+    peer_result best = {NULL, INFINITY, ours.seconds};
     if (problem->is_friction) {
         for (size_t i = 0; i < sizeof friction_solvers / sizeof *friction_solvers; i++)
-            try_solver(path, problem, friction_solvers[i], &best);
+            try_solver(path, problem, friction_solvers[i], ours, &best);
         return best;
     }
     const pcs_algorithm *solver;
     for (size_t i = 0; (solver = pcs_algorithm_at(i)); i++)
         if (solver->siconos_id && pcs_algorithm_suits_lcp(solver))
-            try_solver(path, problem, (candidate){solver->name, solver->siconos_id, 0}, &best);
+            try_solver(path, problem, (candidate){solver->name, solver->siconos_id, 0}, ours,
+                       &best);
     return best;
 }

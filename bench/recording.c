@@ -70,7 +70,8 @@ void bench_recording(const bench_settings *settings) {
     for (size_t i = 0; i < PATTERNS * COLUMNS; i++)
         numbers[i] = sin((double)i) * pow(10, (double)(i % 5) - 3);
     char text[128], printed[PATH_MAX], folder[PATH_MAX], recorded[PATH_MAX];
-    snprintf(text, sizeof text, "percuss: 1\nnodes: [{name: 'n{i}', mass: 1, position: [0, 0, 0], repeat: %d}]",
+    snprintf(text, sizeof text,
+             "percuss: 1\nnodes: [{name: 'n{i}', mass: 1, position: [0, 0, 0], repeat: %d}]",
              NODES);
     pcs_model *model;
     pcs_error error;

@@ -117,7 +117,8 @@ static double heap_in_use(void) {
 }
 
 static double spread(const double values[3]) {
-    return fmax(values[0], fmax(values[1], values[2])) / fmin(values[0], fmin(values[1], values[2]));
+    return fmax(values[0], fmax(values[1], values[2])) /
+           fmin(values[0], fmin(values[1], values[2]));
 }
 
 void bench_scaling(const bench_settings *settings) {
@@ -158,8 +159,9 @@ void bench_threads(const bench_settings *settings) {
     const void *left[] = {a->position, a->velocity, &a->energy};
     const void *right[] = {b->position, b->velocity, &b->energy};
     for (size_t k = 0; k < 3; k++)
-        check_answer(memcmp(left[k], right[k], k < 2 ? sizeof(double[3 * NODES]) : sizeof a->energy) == 0,
-                     "two threads do not give the bits of one");
+        check_answer(
+            memcmp(left[k], right[k], k < 2 ? sizeof(double[3 * NODES]) : sizeof a->energy) == 0,
+            "two threads do not give the bits of one");
     report(field[0].seconds / field[1].seconds, AT_LEAST, 1.7,
            "times as fast on two threads as on one, 100,000 nodes");
     simulation_close(one);

@@ -9,6 +9,9 @@ enum { MOST_PIVOTED = 700, MOST_STAND_IN_FACETS = 32 };
  * free velocity, so a body at rest needs a Newton step now and then. */
 enum { KEPT_ROUNDINGS = 16 };
 
+/* Up to this size, scaling an LCP costs about as much as solving it. */
+enum { SMALL_LCP = 12 };
+
 static bool separates(const pcs_contact_problem *problem) {
     for (size_t i = 0; i < problem->count; i++)
         if (problem->free_velocity[3 * i] < 0)
@@ -66,4 +69,22 @@ bool pcs_solve_automatically(pcs_search_space *search, pcs_scaled_space *scaled,
             !pivot_and_search(search, scaled, island, polygons[k], answer))
             return false;
     return true;
+}
+
+static bool passes_lcp(const pcs_lcp *lcp, double tolerance, pcs_answer *answer) {
+    answer->verdict = pcs_lcp_judge(lcp, answer->impulse, answer->velocity);
+    return pcs_passes(answer->verdict, tolerance);
+}
+
+bool pcs_solve_lcp_quickly(pcs_tableau *tableau, const pcs_lcp *lcp, double tolerance,
+                           pcs_answer *answer) {
+    if (lcp->size > PCS_LCP_LIMIT || !pcs_tableau_reserve(tableau, lcp->size))
+        return false;
+    if (pcs_pivot_blocks(tableau, lcp, answer->impulse, &answer->iterations) &&
+        passes_lcp(lcp, tolerance, answer))
+        return true;
+    if (lcp->size > SMALL_LCP)
+        return false;
+    answer->iterations += pcs_lemke(tableau, lcp, 0, answer->impulse);
+    return passes_lcp(lcp, tolerance, answer);
 }

@@ -5,8 +5,12 @@
 #include "contact/scaled.h"
 #include "contact/search.h"
 
-/* Turns the guess in island's `answer` into the best answer found. False if memory ran out. */
+/* Turns the guess in `answer` into the best answer found. False if memory ran out. */
 bool pcs_solve_automatically(pcs_search_space *search, pcs_scaled_space *scaled,
                              const pcs_island *island, pcs_answer *answer);
+
+/* The tries at an LCP that need no scaling. Returns whether one gave a checked answer. */
+bool pcs_solve_lcp_quickly(pcs_tableau *tableau, const pcs_lcp *lcp, double tolerance,
+                           pcs_answer *answer);
 
 #endif

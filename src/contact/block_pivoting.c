@@ -31,6 +31,8 @@ bool pcs_pivot_blocks(pcs_tableau *tableau, const pcs_lcp *lcp, double *z, uint6
     for (uint32_t i = 0; i < n; i++) {
         z[i] = 0;
         supported[i] = lcp->q[i] < 0;
+        if (supported[i] && !(lcp->matrix[i * (n + 1)] > 0))
+            return false;
     }
     for (size_t last_wrong = n + 1;;) {
         size_t count = 0;

@@ -44,13 +44,26 @@ pcs_verdict pcs_judge(const pcs_island *island, const double *impulse, double *v
     return pcs_verdict_of(isfinite(sum) ? worst : INFINITY, largest, island->speed);
 }
 
-void pcs_settle(const pcs_island *island, pcs_answer *answer) {
+bool pcs_confine(const pcs_island *island, double *impulse) {
+    bool moved = false;
     for (size_t i = 0; i < island->problem.count; i++) {
-        double *p = answer->impulse + 3 * i, outward[2];
-        if (p[0] <= 0)
+        double *p = impulse + 3 * i, outward[2];
+        if (p[0] <= 0) {
+            moved |= v3_sum_abs(v3_load(p)) != 0;
             p[0] = p[1] = p[2] = 0;
-        else
-            pcs_cone_project(island->cone, island->problem.friction[i] * p[0], p + 1, outward);
+            continue;
+        }
+        double radius = island->problem.friction[i] * p[0], nearest[2] = {p[1], p[2]};
+        pcs_cone_project(island->cone, radius, nearest, outward);
+        if (fabs(nearest[0] - p[1]) + fabs(nearest[1] - p[2]) > PCS_ROUNDING / 2 * radius) {
+            v3_store(p, (vec3){p[0], nearest[0], nearest[1]});
+            moved = true;
+        }
     }
+    return moved;
+}
+
+void pcs_settle(const pcs_island *island, pcs_answer *answer) {
+    pcs_confine(island, answer->impulse);
     answer->verdict = pcs_judge(island, answer->impulse, answer->velocity);
 }

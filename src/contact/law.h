@@ -50,7 +50,10 @@ typedef struct pcs_answer {
     uint64_t iterations;
 } pcs_answer;
 
-/* Moves each impulse into its cone, and then fills the velocity and the verdict. */
+/* Moves into its cone each impulse that is outside by more than rounding. False if none was. */
+bool pcs_confine(const pcs_island *island, double *impulse);
+
+/* Confines the impulses, and then fills the velocity and the verdict. */
 void pcs_settle(const pcs_island *island, pcs_answer *answer);
 
 #endif

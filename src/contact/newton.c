@@ -125,14 +125,21 @@ static vec3 classify(contact *c, const pcs_island *island, size_t i, vec3 p, vec
     return v3_step(v3_scale(p.x, c->direction[0]), v3_dot(across, p), across);
 }
 
-static void add_block(pcs_skyline *matrix, const contact *row, const contact *column,
-                      const double *block) {
-    for (size_t b = 0; b < column->size; b++) {
+/* The first equation is always the normal one. */
+static inline void add_block(pcs_skyline *matrix, const contact *row, const contact *column,
+                             const double *block) {
+    size_t i = row->offset, size = row->size;
+    for (size_t b = 0, j = column->offset; b < column->size; b++, j++) {
         vec3 response = column->size == 3 ? (vec3){block[b], block[3 + b], block[6 + b]}
                                           : m3_times(block, column->direction[b]);
-        for (size_t a = 0; a < row->size; a++)
-            *pcs_skyline_at(matrix, row->offset + a, column->offset + b) =
-                v3_dot(row->equation[a], response);
+        *pcs_skyline_at(matrix, i, j) = response.x;
+        if (size == 2) {
+            *pcs_skyline_at(matrix, i + 1, j) =
+                row->equation[1].y * response.y + row->equation[1].z * response.z;
+        } else if (size == 3) {
+            *pcs_skyline_at(matrix, i + 1, j) = response.y;
+            *pcs_skyline_at(matrix, i + 2, j) = response.z;
+        }
     }
 }
 

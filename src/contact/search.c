@@ -215,7 +215,8 @@ bool pcs_search(pcs_search_space *space, const pcs_island *island, pcs_answer *a
         sweep_while_promising(&s, cost > LARGEST_STEP ? INFINITY : 20 * cost);
     if (cost < COSTLY_STEP || (cost <= LARGEST_STEP && !finished(&s)))
         search_by_newton(&s);
-    pcs_settle(island, answer);
+    if (pcs_confine(island, answer->impulse))
+        answer->verdict = pcs_judge(island, answer->impulse, answer->velocity);
     return !s.out_of_memory;
 }
 

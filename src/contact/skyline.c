@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONG_LINE = 12 };
+
 bool pcs_skyline_resize(pcs_skyline *matrix, size_t size) {
     matrix->size = size;
     return PCS_RESERVE(matrix->lines, matrix->line_capacity, size);
@@ -33,8 +35,19 @@ void pcs_skyline_factor(pcs_skyline *matrix) {
         for (size_t j = line.first; j < i; j++) {
             pcs_skyline_line other = matrix->lines[j];
             size_t from = line.first > other.first ? line.first : other.first;
-            double left = pcs_dot(&a[line.lower + from], &a[other.upper + from], j - from);
-            double above = pcs_dot(&a[other.lower + from], &a[line.upper + from], j - from);
+            const double *row = &a[line.lower + from], *column = &a[line.upper + from];
+            const double *other_row = &a[other.lower + from];
+            const double *other_column = &a[other.upper + from];
+            double left = 0, above = 0;
+            if (j - from >= LONG_LINE) {
+                left = pcs_dot(row, other_column, j - from);
+                above = pcs_dot(other_row, column, j - from);
+            } else {
+                for (size_t k = 0; k < j - from; k++) {
+                    left += row[k] * other_column[k];
+                    above += other_row[k] * column[k];
+                }
+            }
             a[line.lower + j] = (a[line.lower + j] - left) * a[other.upper + j];
             a[line.upper + j] -= above;
         }

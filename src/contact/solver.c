@@ -146,14 +146,9 @@ typedef struct task {
 static pcs_status run_on_lcp(pcs_solver *solver, const pcs_algorithm *method, task *t,
                              pcs_error *error) {
     pcs_answer *answer = &t->answer;
-    pcs_tableau *tableau = &solver->scaled.tableau;
-    if (method->kind == PCS_ALGORITHM_AUTO && t->lcp->size <= PCS_LCP_LIMIT &&
-        pcs_tableau_reserve(tableau, t->lcp->size) &&
-        pcs_pivot_blocks(tableau, t->lcp, answer->impulse, &answer->iterations)) {
-        answer->verdict = pcs_lcp_judge(t->lcp, answer->impulse, answer->velocity);
-        if (pcs_passes(answer->verdict, t->tolerance))
-            return PCS_OK;
-    }
+    if (method->kind == PCS_ALGORITHM_AUTO &&
+        pcs_solve_lcp_quickly(&solver->scaled.tableau, t->lcp, t->tolerance, answer))
+        return PCS_OK;
     PCS_TRY(pcs_scaled_solve_lcp(&solver->scaled, method, t->lcp, t->tolerance, answer->impulse,
                                  &answer->iterations, error));
     answer->verdict = pcs_lcp_judge(t->lcp, answer->impulse, answer->velocity);
