@@ -25,3 +25,8 @@ if(PERCUSS_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${PERCUSS_SANITIZE})
 endif()
+
+# Clang leaves the sanitizers' symbols of a library to the program that loads it.
+if(NOT PERCUSS_SANITIZE)
+  set(complete_library LINKER:--no-undefined)
+endif()

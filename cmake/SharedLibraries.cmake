@@ -9,7 +9,7 @@ function(percuss_shared_library name static exported_as)
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(${name} PRIVATE ${static})
   target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed
-                      $<$<NOT:$<BOOL:${PERCUSS_SANITIZE}>>:LINKER:--no-undefined>)
+                      ${complete_library})
 endfunction()
 
 percuss_shared_library(percuss percuss-engine engine)

@@ -24,8 +24,13 @@ is_installed() {
     [[ $(dpkg-query -W -f '${db:Status-Status}\n' "${1%\?}" 2>/dev/null) =~ (^|$'\n')installed ]]
 }
 
+has_lists() {
+    [[ -n $(apt-get indextargets) ]]
+}
+
+# Before its first update, apt cannot tell; the answer is then yes.
 is_offered() {
-    LC_ALL=C apt-cache policy "$1" 2>/dev/null | grep 'Candidate: [^(]' >/dev/null
+    ! has_lists || LC_ALL=C apt-cache policy "$1" 2>/dev/null | grep 'Candidate: [^(]' >/dev/null
 }
 
 as_root() {
@@ -61,15 +66,12 @@ install_packages() {
         echo "Not a Debian system: nothing is installed. docs/install.md lists what is needed." >&2
         return
     fi
-    # Without lists, apt cannot tell yet which optional packages there are.
-    if ((EUID == 0)) && [[ -z $(apt-get indextargets) ]]; then
-        apt-get update -qq || true
-    fi
     find_missing "$@"
     ((${#missing[@]})) || return 0
     echo "Missing Debian packages: ${missing[*]}"
     if ! may_install; then
-        ((${#required[@]} == 0)) || die "first run, as root: apt-get install ${missing[*]}"
+        ((${#required[@]} == 0)) ||
+            die "first run, as root: apt-get update && apt-get install ${missing[*]}"
         echo "They are optional; going on without them."
         return
     fi

@@ -30,8 +30,7 @@ if(PERCUSS_ARCHIVES_ARE_RELOCATABLE)
   target_compile_options(percuss-fmu PRIVATE -Wno-unknown-pragmas)
   target_link_libraries(percuss-fmu PRIVATE percuss-fmu-unit $<TARGET_FILE:percuss-engine>
                                             ${archives} m Threads::Threads ${CMAKE_DL_LIBS})
-  target_link_options(percuss-fmu PRIVATE ${link_options} $<$<CONFIG:Release>:-s>
-                      $<$<NOT:$<BOOL:${PERCUSS_SANITIZE}>>:LINKER:--no-undefined>)
+  target_link_options(percuss-fmu PRIVATE ${link_options} ${complete_library} $<$<CONFIG:Release>:-s>)
   add_dependencies(percuss-fmu percuss-engine)
   set(binary ${CMAKE_CURRENT_BINARY_DIR}/percuss-fmu.so)
 
