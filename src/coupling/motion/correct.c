@@ -109,9 +109,20 @@ static void assemble(correction *c, double shift) {
     }
 }
 
+/* Of a contact's force, times its mobility [m/s]. */
+static double largest_change(const correction *c) {
+    double largest = 0;
+    for (size_t a = 0; a < c->count; a++) {
+        const pcs_port *port = &c->x->to->ports[c->members[a]];
+        vec3 change = v3_sub(v3_load(c->force + 3 * a), v3_load(port->force));
+        largest = pcs_max(largest, port->mobility * v3_norm(change));
+    }
+    return largest;
+}
+
 /* A learned mobility can pose a problem with no answer. A larger shift always gives it one, and
  * changes only the path of the iteration. */
-static pcs_status solve_contacts(correction *c, double shift, pcs_error *error) {
+static pcs_status solve_contacts(correction *c, double shift, double least, pcs_error *error) {
     pcs_motion *motion = c->x->motion;
     pcs_motion_state *state = c->x->to;
     for (uint32_t i = 0; i < state->port_count; i++)
@@ -123,9 +134,16 @@ static pcs_status solve_contacts(correction *c, double shift, pcs_error *error) 
         assemble(c, shift);
         pcs_status status = pcs_solver_solve(motion->solver, &problem, c->force, c->velocity,
                                              motion->port_states, &state->iteration.tally, error);
-        if (status != PCS_SOLVER_FAILED || shift >= 1 || motion->model->contact.refuse)
-            return status;
-        shift = pcs_max(30 * shift, 1e-3);
+        if (status == PCS_SOLVER_FAILED && shift < 1 && !motion->model->contact.refuse) {
+            shift = least = pcs_max(30 * shift, 1e-3);
+            continue;
+        }
+        PCS_TRY(status);
+        state->iteration.shift = shift;
+        state->iteration.restraint = shift * largest_change(c);
+        if (shift <= least || state->iteration.restraint <= c->x->tolerance / 2)
+            return PCS_OK;
+        shift = pcs_max(shift / 10, least);
     }
 }
 
@@ -144,7 +162,7 @@ static void apply(correction *c) {
     }
 }
 
-pcs_status pcs_motion_correct(pcs_exchange *x, double shift, pcs_error *error) {
+pcs_status pcs_motion_correct(pcs_exchange *x, double shift, double least, pcs_error *error) {
     correction c = {.x = x};
     if (x->to->port_count == 0)
         return PCS_OK;
@@ -153,7 +171,7 @@ pcs_status pcs_motion_correct(pcs_exchange *x, double shift, pcs_error *error) {
     for (size_t r = 0; r < c.order; r++)
         if (is_smooth_row(&c, r))
             eliminate(&c, r);
-    PCS_TRY(solve_contacts(&c, shift, error));
+    PCS_TRY(solve_contacts(&c, shift, least, error));
     for (size_t i = 0; i < 3 * c.count; i++) {
         size_t port = c.members[i / 3];
         c.change[3 * port + i % 3] = c.force[i] - x->to->ports[port].force[i % 3];

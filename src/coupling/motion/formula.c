@@ -61,18 +61,21 @@ static pcs_status check_step(pcs_exchange *x, const evidence *e, double floor, p
                     ratio * x->scheme.h, x->scheme.h);
 }
 
-/* With another method, a sudden change of velocity moves the points by another fraction of h. */
+/* With another method, a sudden change of velocity moves the points by another fraction of h.
+ * That is systematic, so it must show in most jumps. */
 static pcs_status check_method(const pcs_exchange *x, const evidence *e, double floor,
                                pcs_error *error) {
     const pcs_host_traits *before = &x->from->host;
     double misfit = sqrt(e->misfit);
-    if (x->from->t <= x->from->h || sqrt(e->jolt) <= 10 * before->jolt ||
-        misfit <= 30 * before->misfit + floor)
+    if (x->from->t <= x->from->h || sqrt(e->jolt) <= 10 * before->jolt + 100 * floor)
         return PCS_OK;
     double declared = x->scheme.travel, found = declared + x->scheme.h * e->misfit_jolt / e->jolt;
     double difference = fabs(found / declared - 1);
     double askew = 1 - e->misfit_jolt * e->misfit_jolt / (e->misfit * e->jolt);
-    if (difference < 0.002 || askew > (difference > 0.02 ? 1e-2 : 4e-4))
+    bool differs = misfit > 30 * before->misfit + floor && difference > 0.002 &&
+                   askew < (difference > 0.02 ? 1e-2 : 4e-4);
+    x->to->host.credit += differs ? -1 : 1;
+    if (x->to->host.credit >= 0)
         return PCS_OK;
     return pcs_fail(error, PCS_BAD_INPUT,
                     "the host's method or step differs from the model's: a jump of velocity moved "
@@ -115,6 +118,6 @@ pcs_status pcs_motion_check_formula(pcs_exchange *x, pcs_error *error) {
     /* The host ends a step unseen, up to the tolerance away from its last response. */
     double misfit = pcs_max(sqrt(e.misfit), x->scheme.h * x->tolerance);
     host->misfit = pcs_max(misfit, x->from->host.misfit / 2);
-    host->jolt = sqrt(e.jolt);
+    host->jolt = pcs_max(sqrt(e.jolt), x->from->host.jolt / 2);
     return PCS_OK;
 }

@@ -64,8 +64,10 @@ static bool project_given(pcs_exchange *x) {
     const double *given = motion->given[x->to->given];
     for (size_t i = 0; i < order; i++)
         for (size_t j = 0; j < order; j++)
-            motion->mobility[i * order + j] = x->scheme.span * x->to->host.scale *
-                                              between(given, motion->order, &rows[i], &rows[j]);
+            motion->mobility[i * order + j] =
+                x->scheme.span *
+                (x->to->learned[i * order + j] +
+                 x->to->host.scale * between(given, motion->order, &rows[i], &rows[j]));
     return true;
 }
 
@@ -187,12 +189,13 @@ typedef struct secant {
 
 static void read_secant(const pcs_exchange *x, secant *pair) {
     const pcs_motion_state *state = x->to;
+    const double *mobility = x->motion->mobility, span = x->scheme.span;
     size_t n = pair->order;
     for (size_t i = 0; i < n; i++) {
         const pcs_port *port = &state->ports[i / 3];
-        bool known = i % 3 < port->rows;
+        bool known = i % 3 < port->rows && port->has_seen;
         pair->rows += known;
-        pair->own[i] = known ? largest_on_diagonal(state->learned, n, i / 3) : 0;
+        pair->own[i] = known ? largest_on_diagonal(mobility, n, i / 3) / span : 0;
         pair->s[i] = known ? x->scheme.span * (port->force[i % 3] - port->seen_force[i % 3]) : 0;
         pair->y[i] = known ? port->velocity[i % 3] - port->seen[i % 3] : 0;
     }
@@ -200,7 +203,9 @@ static void read_secant(const pcs_exchange *x, secant *pair) {
         pair->expected[i] = x->motion->least_mobility * pair->own[i] * pair->s[i];
         pair->y[i] += pair->expected[i];
         for (size_t j = 0; j < n; j++)
-            pair->expected[i] += state->learned[i * n + j] * pair->s[j];
+            pair->expected[i] += mobility[i * n + j] * pair->s[j] / span;
+        if (!state->ports[i / 3].has_seen)
+            pair->y[i] = pair->expected[i];
     }
 }
 
@@ -211,7 +216,8 @@ static void read_secant(const pcs_exchange *x, secant *pair) {
 static bool update_secant(pcs_exchange *x) {
     pcs_motion_state *state = x->to;
     size_t n = 3 * state->port_count;
-    if (!PCS_RESERVE(x->motion->numbers, x->motion->number_capacity, 4 * n))
+    if (!pcs_motion_gather_mobility(x) ||
+        !PCS_RESERVE(x->motion->numbers, x->motion->number_capacity, 4 * n))
         return false;
     double *v = x->motion->numbers;
     secant pair = {n, 0, v, v + n, v + 2 * n, v + 3 * n};
@@ -269,7 +275,7 @@ bool pcs_motion_learn(pcs_exchange *x) {
     if (state->iteration.corrections == 0)
         return true;
     if (state->given != PCS_NONE)
-        return update_scale(x);
+        return state->iteration.corrections == 1 ? update_scale(x) : update_secant(x);
     size_t probed = 0, unfinished = 0;
     for (size_t i = 0; i < state->port_count; i++)
         probed += is_probed(&state->ports[i]);

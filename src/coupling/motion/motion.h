@@ -34,8 +34,8 @@ typedef struct pcs_port {
     double closing;    /* penalty: the speed at which it last closed */
     pcs_impact impact; /* a landing that the next step completes, if its speed is not zero */
     double calm;       /* the normal acceleration before it last took load */
-    bool struck; /* its force stopped an approach */
-    double refund[3]; /* see pcs_echo_refund */
+    bool struck;       /* its force stopped an approach */
+    double refund[3];  /* see pcs_echo_refund */
     pcs_trace echo[3]; /* of its impacts, at the start of the step */
     double gap;
 
@@ -72,9 +72,11 @@ typedef struct pcs_iteration {
     double moved;     /* the largest change of velocity from the trial before [m/s] */
     double travel;    /* the sum of those since the force last changed [m/s] */
     double noise;     /* what the last response that was used may have lacked [m/s] */
-    double error;     /* the least so far [m/s] */
+    double error;     /* before the last correction [m/s] */
     double tolerance; /* m/s */
-    double shift;     /* proximal term, as a fraction of each port's mobility */
+    double shift;     /* the last correction's proximal term, as a fraction of a port's mobility */
+    double restraint; /* the error that this term left [m/s] */
+    double caution;   /* the least shift that the next correction may use */
     pcs_solver_tally tally;
 } pcs_iteration;
 
@@ -87,6 +89,7 @@ typedef struct pcs_host_traits {
     double misfit;   /* recent distance between its positions and its declared formula [m] */
     double jolt;     /* h times the last second difference of its velocities [m] */
     double strays;   /* successive steps that went too far, or (negative) not far enough */
+    double credit;   /* jumps of velocity that fitted the formula, less those that did not */
 } pcs_host_traits;
 
 typedef struct pcs_motion_state {
@@ -95,7 +98,9 @@ typedef struct pcs_motion_state {
     pcs_frame *frames;
     pcs_port *ports;
     size_t port_count, port_capacity;
-    double *learned; /* d acceleration / d force between ports [1/kg], of order 3 port_count */
+    /* d acceleration / d force between ports [1/kg], of order 3 port_count. With the host's
+     * mobility, it is what this step has found that to lack. */
+    double *learned;
     size_t learned_capacity;
     int given; /* which of the coupling's buffers holds the host's mobility, or PCS_NONE */
     pcs_host_traits host;
@@ -232,8 +237,9 @@ bool pcs_motion_probe(pcs_exchange *x);
 
 /* correct.c */
 /* Sets the ports' forces to those that meet their laws if the mobility is right, and their
- * velocities to the ones that would follow. */
-pcs_status pcs_motion_correct(pcs_exchange *x, double shift, pcs_error *error);
+ * velocities to the ones that would follow. The proximal term starts at `shift`, and falls as far
+ * as `least` while it keeps the laws from being met. */
+pcs_status pcs_motion_correct(pcs_exchange *x, double shift, double least, pcs_error *error);
 
 /* formula.c */
 /* Fails if the host's positions show that it does not use the declared step and method. */
@@ -245,6 +251,11 @@ bool pcs_motion_account(pcs_exchange *x);
 void pcs_motion_store_energy(const pcs_motion *motion, const pcs_scheme *scheme,
                              pcs_motion_state *state);
 bool pcs_motion_snapshot(pcs_coupling *coupling, size_t slot, pcs_snapshot *snapshot);
+
+/* iteration.c */
+pcs_status pcs_motion_choose_force(pcs_exchange *x, pcs_error *error);
+#define pcs_motion_too_large(error)                                                                \
+    pcs_fail((error), PCS_NOT_CONVERGED, "the host's motion is too large to compute with")
 
 /* exchange.c */
 pcs_status pcs_motion_trial(pcs_coupling *coupling, const pcs_trial_slots *slots,

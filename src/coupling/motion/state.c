@@ -32,8 +32,7 @@ void pcs_motion_state_free(pcs_motion_state *state) {
 
 static bool reserve_ports(pcs_motion_state *state, size_t count) {
     return PCS_RESERVE(state->ports, state->port_capacity, count) &&
-           (state->given != PCS_NONE ||
-            PCS_RESERVE(state->learned, state->learned_capacity, 9 * count * count));
+           PCS_RESERVE(state->learned, state->learned_capacity, 9 * count * count);
 }
 
 bool pcs_motion_carry_ports(const pcs_motion_state *from, pcs_motion_state *to,
@@ -44,8 +43,6 @@ bool pcs_motion_carry_ports(const pcs_motion_state *from, pcs_motion_state *to,
     for (size_t i = 0; i < from->port_count; i++)
         if (from->ports[i].idle <= most_idle)
             to->ports[to->port_count++] = from->ports[i];
-    if (to->given != PCS_NONE)
-        return true;
     size_t order = 3 * from->port_count;
     double *entry = to->learned;
     for (size_t row = 0; row < order; row++) {
@@ -68,8 +65,8 @@ pcs_status pcs_motion_add_port(pcs_motion_state *state, pcs_port port, pcs_error
         return pcs_out_of_memory(error);
     size_t old = 3 * state->port_count, order = old + 3;
     state->ports[state->port_count++] = port;
-    for (size_t row = order; state->given == PCS_NONE && row-- > 0;) {
-        size_t kept = row < old ? old : 0;
+    for (size_t row = order; row-- > 0;) {
+        size_t kept = row < old && state->given == PCS_NONE ? old : 0;
         double *entries = state->learned + row * order;
         memmove(entries, state->learned + row * kept, kept * sizeof *entries);
         memset(entries + kept, 0, (order - kept) * sizeof *entries);
@@ -154,8 +151,9 @@ void pcs_motion_archive(pcs_coupling *coupling, size_t slot, pcs_archive *archiv
     pcs_archive_expect(archive, motion->contact_only);
     pcs_archive_expect(archive, motion->trace_count);
     pcs_archive_expect(archive, motion->order);
-    ARCHIVE_NUMBERS(archive, &state->t, &state->h, &state->previous_h, &host->lag, &host->mobility, &host->scale,
-                    &host->theta, &host->misfit, &host->jolt, &host->strays);
+    ARCHIVE_NUMBERS(archive, &state->t, &state->h, &state->previous_h, &host->lag, &host->mobility,
+                    &host->scale, &host->theta, &host->misfit, &host->jolt, &host->strays,
+                    &host->credit);
     archive_traces(archive, state->traces, motion->trace_count);
     pcs_archive_frames(archive, state->frames, motion->model->frame_count);
     pcs_archive_ledger(archive, &state->energy, &state->totals);
@@ -168,6 +166,6 @@ void pcs_motion_archive(pcs_coupling *coupling, size_t slot, pcs_archive *archiv
     state->port_count = count;
     for (size_t i = 0; i < count; i++)
         archive_port(motion, &state->ports[i], archive);
-    if (state->given == PCS_NONE)
+    if (count > 0)
         pcs_archive_doubles(archive, state->learned, 9 * count * count);
 }

@@ -1,0 +1,170 @@
+/* The force to try next: hold, probe, correct, or finish the step. */
+#include "coupling/motion/motion.h"
+
+#include <string.h>
+
+/* The proximal term of a step's last force, which is never checked, and the usual limit of others.
+ */
+static const double most_shift = 1e-2;
+
+/* An error below this fraction of the tolerance is rounding. */
+static const double negligible = 1e-5;
+
+/* The proximal term keeps noise from throwing the redundant forces about. It is as large as still
+ * leaves the error within the tolerance, unless the mobility has proved untrustworthy. */
+static pcs_status correct(pcs_exchange *x, double worst, pcs_error *error) {
+    const pcs_iteration *iteration = &x->to->iteration;
+    bool exact = x->to->given != PCS_NONE && iteration->corrections < 2;
+    double least = pcs_max(iteration->caution, x->motion->least_mobility * (exact ? 0.01 : 2));
+    double first = pcs_min(0.03 * x->tolerance / worst, most_shift);
+    return pcs_motion_correct(x, pcs_max(first, least), least, error);
+}
+
+/* A host that answers after one of its own iterations still moves when the force is held. */
+static void measure_lag(pcs_exchange *x) {
+    const pcs_iteration *before = &x->last->iteration;
+    if (before->held && before->moved > before->tolerance && x->to->given == PCS_NONE)
+        x->to->host.lag =
+            pcs_min(1, pcs_max(x->to->iteration.moved / before->moved, x->to->host.lag / 4));
+}
+
+static void remember_response(pcs_motion_state *state) {
+    for (pcs_port *port = state->ports; port < state->ports + state->port_count; port++) {
+        memcpy(port->seen, port->velocity, sizeof port->seen);
+        memcpy(port->seen_force, port->force, sizeof port->seen_force);
+        port->has_seen = true;
+    }
+}
+
+/* The host never reports its answer to the last force, so the traces take the expected one. */
+static pcs_status polish(pcs_exchange *x, pcs_error *error) {
+    PCS_TRY(pcs_motion_correct(x, most_shift, most_shift, error));
+    const pcs_scheme *scheme = &x->scheme;
+    for (pcs_port *port = x->to->ports; port < x->to->ports + x->to->port_count; port++) {
+        size_t first = pcs_port_trace(x->motion, port);
+        for (size_t k = 0; port->kind != PCS_PORT_SPHERES && k < port->rows; k++) {
+            pcs_trace *trace = &x->to->traces[first + k];
+            double change = (port->velocity[k] - port->seen[k]) * scheme->response / scheme->span;
+            *trace = pcs_trace_advance(scheme, &x->start[first + k],
+                                       trace->q + scheme->travel * change, trace->v + change);
+        }
+    }
+    return PCS_OK;
+}
+
+static bool is_probing(const pcs_motion_state *state) {
+    for (size_t i = 0; i < state->port_count; i++)
+        if (state->ports[i].group > 0)
+            return true;
+    return false;
+}
+
+static pcs_status judge(pcs_exchange *x, double *worst, pcs_error *error) {
+    if (!pcs_motion_gather_mobility(x))
+        return pcs_out_of_memory(error);
+    *worst = pcs_motion_judge(x);
+    x->to->iteration.tolerance = x->tolerance;
+    if (!isfinite(*worst + x->tolerance + x->to->iteration.moved))
+        return pcs_motion_too_large(error);
+    return PCS_OK;
+}
+
+/* How far the response may be from the host's final answer to the same force [m/s]. */
+static double lack_of(const pcs_motion_state *state) {
+    return state->iteration.moved * state->host.lag / pcs_max(1 - state->host.lag, 0.1);
+}
+
+/* The last correction did not lower the error, and its proximal term is not the reason. */
+static bool has_misled(const pcs_iteration *iteration, double worst) {
+    return worst > iteration->error && worst >= 2 * iteration->restraint;
+}
+
+static pcs_status improve(pcs_exchange *x, double worst, pcs_error *error) {
+    pcs_iteration *iteration = &x->to->iteration;
+    iteration->corrections++;
+    if (pcs_motion_probe(x)) {
+        iteration->error = INFINITY;
+        return PCS_OK;
+    }
+    if (has_misled(iteration, worst))
+        iteration->caution = pcs_min(pcs_max(5 * iteration->shift, 1e-3), 30);
+    else if (worst < 2 * iteration->restraint)
+        iteration->caution /= 4;
+    iteration->error = worst;
+    return correct(x, worst, error);
+}
+
+/* The force is held until the response is good enough, first to learn from and then to act on. */
+static pcs_status answer_response(pcs_exchange *x, pcs_error *error) {
+    pcs_motion_state *state = x->to;
+    pcs_iteration *iteration = &state->iteration;
+    bool was_held = iteration->held;
+    measure_lag(x);
+    double lack = lack_of(state), worst;
+    iteration->travel = iteration->moved + (was_held ? iteration->travel : 0);
+    iteration->held = lack > pcs_max(0.01 * iteration->travel, 0.1 * iteration->tolerance);
+    if (iteration->held)
+        return PCS_OK;
+    if (!pcs_motion_learn(x))
+        return pcs_out_of_memory(error);
+    PCS_TRY(judge(x, &worst, error));
+    remember_response(state);
+    iteration->noise = lack;
+    bool probing = is_probing(state);
+    /* An error that grows may mean that the lag has, and holding the force measures it. */
+    bool grew = !was_held && has_misled(iteration, worst) && state->given == PCS_NONE;
+    double usable = pcs_max(x->tolerance, iteration->opening ? 0 : worst / 2);
+    iteration->held = !probing && (lack > usable || grew);
+    if (iteration->held)
+        return PCS_OK;
+    iteration->opening = false;
+    if (probing || worst > x->tolerance)
+        return improve(x, worst, error);
+    iteration->converged = true;
+    if (worst <= negligible * x->tolerance)
+        return PCS_OK;
+    return polish(x, error);
+}
+
+static pcs_status give_up(const pcs_exchange *x, pcs_error *error) {
+    const pcs_motion_state *state = x->to;
+    const pcs_port *worst = NULL;
+    for (size_t i = 0; i < state->port_count; i++)
+        if (!worst || state->ports[i].error > worst->error)
+            worst = &state->ports[i];
+    unsigned exchanges = state->iteration.exchanges;
+    if (!worst || state->iteration.held || state->host.lag > 0.5)
+        return pcs_fail(error, PCS_NOT_CONVERGED,
+                        "no convergence in %u exchanges: the host's own iteration does not settle "
+                        "while the force is held (it last moved by %.3g m/s); check that the host "
+                        "converges without contact, or shorten the step",
+                        exchanges, state->iteration.moved);
+    return pcs_fail(error, PCS_NOT_CONVERGED,
+                    "no convergence in %u exchanges: the law at node \"%s\" is off by %.3g m/s, "
+                    "and %.3g m/s is allowed; check that the host applies each force to that "
+                    "point and that the point can yield, or shorten the step",
+                    exchanges, pcs_motion_node(x->motion, worst->node)->name, worst->error,
+                    x->tolerance);
+}
+
+static pcs_status answer_prediction(pcs_exchange *x, pcs_error *error) {
+    double worst;
+    PCS_TRY(judge(x, &worst, error));
+    if (x->to->iteration.opening || worst <= negligible * x->tolerance)
+        return PCS_OK;
+    return correct(x, worst, error);
+}
+
+pcs_status pcs_motion_choose_force(pcs_exchange *x, pcs_error *error) {
+    const pcs_iteration *iteration = &x->to->iteration;
+    x->tolerance = iteration->tolerance;
+    PCS_TRY(pcs_motion_survey(x, error));
+    if (!x->last)
+        return answer_prediction(x, error);
+    PCS_TRY(answer_response(x, error));
+    if (!iteration->held)
+        PCS_TRY(pcs_motion_check_formula(x, error));
+    if (!iteration->converged && iteration->exchanges >= x->motion->model->host.max_iterations)
+        return give_up(x, error);
+    return PCS_OK;
+}
