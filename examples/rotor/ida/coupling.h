@@ -1,0 +1,34 @@
+/* The rotor as a host in motion coupling. */
+#ifndef ROTOR_COUPLING_H
+#define ROTOR_COUPLING_H
+
+#include "channels.h"
+#include "integrator.h"
+
+#include <percuss/client.h>
+
+/* The mobility has three rows for each node, then six for each frame. */
+enum { MOBILITY_ORDER = 3 * BLADES + 6 * BLADES };
+
+/* Start from {0}. */
+typedef struct rotor {
+    blade blades[BLADES];
+    integrator *integrators[BLADES];
+    double stop_moments[BLADES];
+    pcs_session *session;
+    channels channels;
+
+    /* What the server is sent: the strikers are its nodes, and the links its frames. */
+    double position[3 * BLADES], velocity[3 * BLADES];
+    pcs_frame links[BLADES];
+    double mobility[MOBILITY_ORDER][MOBILITY_ORDER];
+} rotor;
+
+/* `options` give the model and say how to reach the server. Close the rotor even if this fails. */
+pcs_status rotor_open(rotor *r, const figures *f, pcs_session_options options, pcs_error *error);
+/* Takes step number `step`, counted from 1, to time `t`. */
+pcs_status rotor_step(rotor *r, uint64_t step, double t, pcs_error *error);
+/* `status` and `error` say how the run went. Returns the first failure. */
+pcs_status rotor_close(rotor *r, pcs_status status, pcs_error *error);
+
+#endif

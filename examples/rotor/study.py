@@ -1,0 +1,56 @@
+"""What the rotor study's scripts share: finding the programs, and measuring results."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Channels = dict[str, Array]
+
+HERE = Path(__file__).resolve().parent
+BLADES = (1, 2, 3, 4)
+UNITS = {"flap_angle": "deg", "tip_deflection": "m", "stop_load": "N m", "root_moment": "N m"}
+
+
+def find_program(name: str) -> Path:
+    """A program in the build folder: $PERCUSS_BUILD, else the checkout's, else ./build."""
+    given = os.environ.get("PERCUSS_BUILD")
+    for build in [Path(given)] if given else [HERE.parent.parent / "build", Path("build")]:
+        if (build / name).is_file():
+            return build / name
+    raise FileNotFoundError(f"{name} is not built; set PERCUSS_BUILD to the build folder")
+
+
+def read_channels(results: Path) -> Channels:
+    with open(results / "channels.csv", encoding="utf-8") as file:
+        names = file.readline().strip().split(",")
+        return dict(zip(names, np.loadtxt(file, delimiter=",").T))
+
+
+def recorded(channels: Channels, quantity: str) -> Array:
+    """A row for each blade."""
+    return np.array([channels[f"{quantity}{blade} [{UNITS[quantity]}]"] for blade in BLADES])
+
+
+def history(channels: Channels, quantity: str, times: Array) -> Array:
+    return np.array([np.interp(times, channels["t"], row) for row in recorded(channels, quantity)])
+
+
+def difference(channels: Channels, reference: Channels, quantity: str) -> tuple[float, float]:
+    """How far two runs are apart, as fractions, for the blade on which they are furthest apart.
+
+    The first is in the least and the greatest value, over the reference's largest magnitude. The
+    second is in the whole history: its root mean square, over that of the reference."""
+    times = min(channels["t"], reference["t"], key=len)
+    ours, theirs = history(channels, quantity, times), history(reference, quantity, times)
+    peaks = np.maximum(abs(ours.max(1) - theirs.max(1)), abs(ours.min(1) - theirs.min(1)))
+    whole = np.linalg.norm(ours - theirs, axis=1) / np.linalg.norm(theirs, axis=1)
+    return float(max(peaks / abs(theirs).max(1))), float(max(whole))
+
+
+def print_ranges(channels: Channels) -> None:
+    for quantity, unit in UNITS.items():
+        rows = recorded(channels, quantity)
+        print(f"{quantity:15} {rows.min():10.5g} to {rows.max():10.5g} {unit}")
