@@ -9,33 +9,15 @@ import argparse
 import csv
 import os
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from study import BLADES, Array, Channels, find_program, print_ranges
+from study import (BLADES, Array, Channels, failures_as_exit_status, find_program, print_ranges,
+                   read_figures)
 
 POINTS = {"hinge": 0, "inner": 12, "middle": 14, "outer": 16, "tip": 20}  # a blade's nodes
-
-
-def read_figures(case: Path, overrides: list[str]) -> dict[str, float]:
-    lines = [(f"{path}: line {number}", line, path != case)
-             for path in (case.parent / "rotor.cfg", case)
-             for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)]
-    figures: dict[str, float] = {}
-    for place, line, may_define in lines + [(word, word, False) for word in overrides]:
-        name, equals, value = (part.strip() for part in line.partition("#")[0].partition("="))
-        if not name and not equals:
-            continue
-        if name not in figures and not may_define:
-            raise ValueError(f"{place}: no figure is named {name}")
-        try:
-            figures[name] = float(value)
-        except ValueError:
-            raise ValueError(f"{place}: expected NAME = NUMBER") from None
-    return figures
 
 
 def c81_table(polar: Path) -> str:
@@ -133,13 +115,9 @@ def main() -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results")
     given = parser.parse_intermixed_args()
     options = [word for setting in given.set for word in ("--set", setting)]
-    try:
+    with failures_as_exit_status():
         run(given.case, given.overrides, given.output or Path(f"results/{given.case.stem}-mbdyn"),
             options + ["--overwrite"] * given.overwrite)
-    except subprocess.CalledProcessError as failure:
-        sys.exit(failure.returncode)
-    except (OSError, ValueError) as failure:
-        parser.exit(2, f"{parser.prog}: {failure}\n")
 
 
 if __name__ == "__main__":

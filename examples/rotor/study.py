@@ -1,6 +1,10 @@
 """What the rotor study's scripts share: finding the programs, and measuring results."""
 
 import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +18,17 @@ BLADES = (1, 2, 3, 4)
 UNITS = {"flap_angle": "deg", "tip_deflection": "m", "stop_load": "N m", "root_moment": "N m"}
 
 
+@contextmanager
+def failures_as_exit_status() -> Iterator[None]:
+    try:
+        yield
+    except subprocess.CalledProcessError as failure:  # the program has said why
+        sys.exit(failure.returncode)
+    except (OSError, ValueError) as failure:
+        print(f"{Path(sys.argv[0]).name}: {failure}", file=sys.stderr)
+        sys.exit(2)
+
+
 def find_program(name: str) -> Path:
     """A program in the build folder: $PERCUSS_BUILD, else the checkout's, else ./build."""
     given = os.environ.get("PERCUSS_BUILD")
@@ -21,6 +36,24 @@ def find_program(name: str) -> Path:
         if (build / name).is_file():
             return build / name
     raise FileNotFoundError(f"{name} is not built; set PERCUSS_BUILD to the build folder")
+
+
+def read_figures(case: Path, overrides: list[str]) -> dict[str, float]:
+    lines = [(f"{path}: line {number}", line, path != case)
+             for path in (case.parent / "rotor.cfg", case)
+             for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)]
+    figures: dict[str, float] = {}
+    for place, line, may_define in lines + [(word, word, False) for word in overrides]:
+        name, equals, value = (part.strip() for part in line.partition("#")[0].partition("="))
+        if not name and not equals:
+            continue
+        if name not in figures and not may_define:
+            raise ValueError(f"{place}: no figure is named {name}")
+        try:
+            figures[name] = float(value)
+        except ValueError:
+            raise ValueError(f"{place}: expected NAME = NUMBER") from None
+    return figures
 
 
 def read_channels(results: Path) -> Channels:
