@@ -74,8 +74,8 @@ def compare_laws(case: Path, overrides: list[str], host: str) -> None:
     step, arm = figures["STEP"], figures["STRIKER_ARM"]
     arguments = [str(case), *overrides]
     reference = run(host, [*arguments, f"STEP={step / 10:g}"])
-    laws = {"rigid": [], **{f"penalty, 1e{math.log10(k):g}": penalty_settings(k, arm)
-                            for k in STIFFNESSES}}
+    laws: dict[str, list[str]] = {"rigid": []}
+    laws |= {f"penalty, 1e{math.log10(k):g}": penalty_settings(k, arm) for k in STIFFNESSES}
     print_head("stops", "past the stop", *(quantity.replace("_", " ") for quantity in UNITS),
                "exchanges a step", "CPU time")
     rigid = None

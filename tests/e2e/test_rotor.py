@@ -56,24 +56,25 @@ class ClosedForms(Rotor):
     def test_a_level_stop_carries_the_weight_and_the_blade_sags(self):
         stiffness, weight, tip = 1e7, RUNNING_MASS * G, TIP_MASS * G
         run = self.channels(*LEVEL, *STILL, f"BENDING_STIFFNESS={stiffness}", "RETARDATION=0.02",
-                            "END=0.35")
+                            "STEP=1e-3", "END=0.35")
         outboard = BEAM - (CUTOUT - 0.8233) * (1 - 3 ** -0.5) / 2
         for blade in "1234":
             self.assertClose(run["stop_load" + blade][-1], 2429, 5e-4)
             self.assertClose(run["root_moment" + blade][-1],
                              -weight * outboard ** 2 / 2 - tip * outboard, 1e-4)
-            self.assertClose(run["tip_deflection" + blade][-1],
+            unbent = (RADIUS - HINGE) * math.radians(run["flap_angle" + blade][-1])
+            self.assertClose(run["tip_deflection" + blade][-1] - unbent,
                              -(weight * BEAM ** 4 / 8 + tip * BEAM ** 3 / 3) / stiffness, 1e-3)
 
     def test_on_its_stop_the_blade_rings_as_a_cantilever(self):
         run = self.channels(*LEVEL, *STILL, "SETTLING=0.4", "GRAVITY=1", "TIP_MASS=0",
-                            "AIR_DENSITY=0", "END=2.3")
+                            "AIR_DENSITY=0", "STEP=1e-3", "END=2.3")
         free = run["t"] > 0.4
         self.assertClose(frequency(run["t"][free], run["tip_deflection1"][free]),
                          3.5160 * math.sqrt(9e4 / RUNNING_MASS) / BEAM ** 2, 3e-3)
 
     def test_a_stiff_blade_falls_on_its_stop_and_rebounds(self):
-        run = self.channels(*LEVEL, *STILL, *STIFF, "BENDING_STIFFNESS=1e10", "START_FLAP=5",
+        run = self.channels(*LEVEL, *STILL, *STIFF, "BENDING_STIFFNESS=1e12", "START_FLAP=5",
                             "SETTLING=1e-4", "AIR_DENSITY=0", "STEP=1e-3", "END=0.6")
         flap = np.radians(run["flap_angle1"])
         self.assertClose(-min(np.diff(flap)) / 1e-3, 0.599, 5e-3)

@@ -22,7 +22,8 @@ static polar_row polar_at(const figures *f, double angle) {
 static double yawed_lift(const figures *f, polar_row here, polar_row level, vector velocity) {
     if (here.angle == 0)
         return here.lift;
-    double chordwise = fabs(velocity.y), whole = sqrt(velocity.x * velocity.x + chordwise * chordwise);
+    double chordwise = fabs(velocity.y),
+           whole = sqrt(velocity.x * velocity.x + chordwise * chordwise);
     double gain = whole < 2 * chordwise ? whole / chordwise : 2;
     double slope = polar_at(f, 1).lift - level.lift;
     double secant = (here.lift - level.lift) / here.angle;

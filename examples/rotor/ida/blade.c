@@ -95,7 +95,11 @@ static void pass_element(walk *w, int element) {
 
 static void walk_to_tip(walk *w, const blade *b, const blade_state *state, bool weighs) {
     const figures *f = b->figures;
-    *w = (walk){f, state, gravity_at(f, state->t), wind_at(f, state->t), weighs,
+    *w = (walk){f,
+                state,
+                gravity_at(f, state->t),
+                wind_at(f, state->t),
+                weighs,
                 .here = {.x = {1, 0, 0}, .y = {0, 1, 0}, .z = {0, 0, 1}}};
     axes *here = &w->here;
     turning shaft = shaft_at(f, state->t);

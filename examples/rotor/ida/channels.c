@@ -47,8 +47,8 @@ void channels_measure(channels *c, int index, const blade *b, const blade_state 
     blade_shape shape = blade_shape_in(b, state);
     vector tip = shape.ends[ELEMENTS - 1];
     double stop_load = read_gauge(c, index, b->figures, state->t, stop_moment);
-    double measured[QUANTITIES] = {state->angle[FLAP] / DEGREE, tip.z, stop_load,
-                                   shape.root_moment, -state->angle[LEAD] / DEGREE};
+    double measured[QUANTITIES] = {state->angle[FLAP] / DEGREE, tip.z, stop_load, shape.root_moment,
+                                   -state->angle[LEAD] / DEGREE};
     vector drawn[POINTS] = {shape.link.position, shape.ends[0], shape.ends[ELEMENTS / 2 - 1],
                             shape.ends[ELEMENTS / 2], tip};
     double *values = c->values + 1 + index * PER_BLADE;

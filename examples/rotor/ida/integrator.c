@@ -24,7 +24,9 @@ static const double first_step = 0.13;
 struct integrator {
     blade blade;
     blade_state committed, trial;
-    double stop_moment; /* that IDA runs under */
+    blade_state integrated; /* IDA's last answer */
+    bool adjusted;          /* the trial differs from it */
+    double stop_moment;     /* that IDA runs under; NAN if it must start again */
     long commits;
     linear_blade linear;
 
@@ -83,11 +85,17 @@ static SUNLinearSolver_Type ida_solver_type(SUNLinearSolver solver) {
     return SUNLINEARSOLVER_MATRIX_EMBEDDED;
 }
 
-/* The series of the response to a held moment, to second order in h. */
+/* The rates that a unit flap moment adds if it is held for `h`, to second order in h. */
+static void respond(const integrator *it, double h, double rates[JOINTS]) {
+    for (int j = 0; j < JOINTS; j++)
+        rates[j] = j == FLAP ? h : 0;
+    linear_solve(&it->linear, h / 2, h * h / 6, rates);
+}
+
 double integrator_mobility(const integrator *it, double h) {
-    double acceleration[JOINTS] = {[FLAP] = 1};
-    linear_solve(&it->linear, h / 2, h * h / 6, acceleration);
-    return h * acceleration[FLAP];
+    double rates[JOINTS];
+    respond(it, h, rates);
+    return rates[FLAP];
 }
 
 /* Goes back to the committed state, with the accelerations that the new moment gives it. */
@@ -103,10 +111,8 @@ static int restart(integrator *it, double h) {
     return IDAReInit(it->ida, state.t, it->y, it->yp);
 }
 
-pcs_status integrator_try(integrator *it, double t, double stop_moment, pcs_error *error) {
+static pcs_status integrate(integrator *it, double t, double stop_moment, pcs_error *error) {
     bool changed = stop_moment != it->stop_moment;
-    if (!changed && t == it->trial.t)
-        return PCS_OK;
     it->stop_moment = stop_moment;
     int flag = changed ? restart(it, t - it->committed.t) : IDA_SUCCESS;
     double reached;
@@ -115,8 +121,33 @@ pcs_status integrator_try(integrator *it, double t, double stop_moment, pcs_erro
     if (flag != IDA_SUCCESS)
         return pcs_fail(error, PCS_NOT_CONVERGED, "IDA failed with flag %d after t = %g s", flag,
                         it->committed.t);
-    it->trial = unpack(t, it->y, it->yp);
+    it->trial = it->integrated = unpack(t, it->y, it->yp);
+    it->adjusted = false;
     return PCS_OK;
+}
+
+/* Two runs of IDA may choose other steps, and so differ by its tolerance however close their loads
+ * are. The coupling could not converge through that noise, so a change of the moment whose effect
+ * is of that size is added linearly. False: the change is too large. */
+static bool adjust(integrator *it, double change) {
+    double h = it->integrated.t - it->committed.t, rates[JOINTS] = {0};
+    if (change != 0)
+        respond(it, h, rates);
+    if (fabs(change * rates[FLAP]) > 4 * rate_tolerance)
+        return false;
+    it->trial = it->integrated;
+    for (int j = 0; j < JOINTS; j++) {
+        it->trial.angle[j] += change * rates[j] * h / 2;
+        it->trial.rate[j] += change * rates[j];
+    }
+    it->adjusted = change != 0;
+    return true;
+}
+
+pcs_status integrator_try(integrator *it, double t, double stop_moment, pcs_error *error) {
+    if (t == it->integrated.t && adjust(it, stop_moment - it->stop_moment))
+        return PCS_OK;
+    return integrate(it, t, stop_moment, error);
 }
 
 const blade_state *integrator_state(const integrator *it) {
@@ -125,6 +156,8 @@ const blade_state *integrator_state(const integrator *it) {
 
 void integrator_commit(integrator *it) {
     it->committed = it->trial;
+    if (it->adjusted)
+        it->stop_moment = NAN;
     if (++it->commits % STEPS_PER_LINEARISATION == 0)
         linear_update(&it->linear, &it->blade, it->committed);
 }
@@ -160,7 +193,7 @@ pcs_status integrator_open(const blade *b, integrator **made, pcs_error *error) 
     it->blade = *b;
     it->committed.angle[FLAP] = b->figures->start_flap * DEGREE;
     it->trial = it->committed;
-    it->stop_moment = NAN; /* unlike any, so that the first trial starts IDA */
+    it->stop_moment = NAN;
     linear_update(&it->linear, &it->blade, it->committed);
     return create_ida(it) ? PCS_OK : pcs_fail(error, PCS_NO_MEMORY, "cannot set up IDA");
 }
