@@ -10,8 +10,9 @@ endif()
 add_executable(rotor-host ida/air.c ida/blade.c ida/channels.c ida/coupling.c ida/figures.c
                      ida/integrator.c ida/linear.c ida/main.c)
 target_include_directories(rotor-host SYSTEM PRIVATE ${PERCUSS_IDA_INCLUDE})
-# The server's library is linked only for the endpoint embedded://.
-target_link_libraries(rotor-host PRIVATE percuss-client-static percuss-server-static ${PERCUSS_IDA} m)
+# The server and the report are linked only for the endpoint embedded://.
+target_link_libraries(rotor-host PRIVATE percuss-client-static percuss-server-static percuss-report
+                                         ${PERCUSS_IDA} m)
 if(PERCUSS_SUNDIALS_CORE)
   target_link_libraries(rotor-host PRIVATE ${PERCUSS_SUNDIALS_CORE})
 endif()

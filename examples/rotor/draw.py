@@ -21,13 +21,12 @@ def draw(results: Path, picture: Path) -> None:
     for plots, (case, title) in zip(grid.T, CASES.items()):
         ida = read_channels(results / case)
         other = results / f"{case}-mbdyn"
-        mbdyn = read_channels(other) if other.exists() else None
+        mbdyn = read_channels(other) if other.exists() else {}
         for plot, (quantity, (label, scale)) in zip(plots, LABELS.items()):
             for blade, colour in SHOWN[case].items():
                 plot.plot(ida["t"], scale * recorded(ida, quantity)[blade - 1], color=colour,
                           linewidth=2, label=f"blade {blade}, IDA")
             for blade in SHOWN[case] if mbdyn else ():
-                assert mbdyn
                 plot.plot(mbdyn["t"], scale * recorded(mbdyn, quantity)[blade - 1], "k--",
                           linewidth=0.7, label="MBDyn" if blade == 1 else None)
             plot.set_ylabel(label)

@@ -102,7 +102,7 @@ def run(case: Path, overrides: list[str], output: Path, options: list[str]) -> N
     subprocess.run([find_program("bin/percuss"), "report", output], check=True,
                    stdout=subprocess.DEVNULL)
     print_ranges(channels)
-    print(f"Results: {output / 'report.html'}")
+    print(f"Report: {output / 'report.html'}")
 
 
 def main() -> None:

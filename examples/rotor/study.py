@@ -15,6 +15,7 @@ Channels = dict[str, Array]
 
 HERE = Path(__file__).resolve().parent
 BLADES = (1, 2, 3, 4)
+RADII = ("LAG_HINGE", "FLAP_HINGE", "CUFF_END", "CUTOUT", "RADIUS")
 UNITS = {"flap_angle": "deg", "tip_deflection": "m", "stop_load": "N m", "root_moment": "N m"}
 
 
@@ -53,6 +54,9 @@ def read_figures(case: Path, overrides: list[str]) -> dict[str, float]:
             figures[name] = float(value)
         except ValueError:
             raise ValueError(f"{place}: expected NAME = NUMBER") from None
+    radii = [figures.get(name, 0) for name in RADII]
+    if radii != sorted(radii):
+        raise ValueError(f"{', '.join(RADII)} must rise in turn")
     return figures
 
 

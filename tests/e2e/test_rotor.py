@@ -156,7 +156,7 @@ class Command(Rotor):
                                  (["CUTOUT=9"], "must rise in turn"),
                                  (["--set"], "--set needs a value"),
                                  (["--set", "planes.0.restitution=2"], "restitution"),
-                                 (["--set", "host.coupling=force"], "")]:
+                                 (["--set", "host.coupling=force"], "coupling: motion")]:
             self.assertIn(cause, self.host(*arguments, status=2).stderr)
         own = shutil.copytree(STUDY, self.scratch / "own")
         (own / "airfoil.csv").write_text("angle,lift,drag\n-180,0,0\n-181,0,0\n")

@@ -1,5 +1,6 @@
 /* Reads the command line and the case, and runs it. coupling.c is the part that uses Percuss. */
 #include "coupling.h"
+#include "report/report.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -125,6 +126,13 @@ static pcs_status take_steps(rotor *r, pcs_error *error) {
     return PCS_OK;
 }
 
+/* percussd does this itself, but an embedded server does not. */
+static pcs_status draw_report(const char *folder, pcs_error *error) {
+    PCS_TRY(pcs_report_write(&(pcs_report_options){.directories = &folder, .count = 1}, error));
+    printf("Report: %s/report.html\n", folder);
+    return PCS_OK;
+}
+
 static pcs_status run(command *c, pcs_error *error) {
     static char model[LONGEST_MODEL], step[64], end[64], embedded[PATH_MAX + 16];
     static figures f;
@@ -150,10 +158,9 @@ static pcs_status run(command *c, pcs_error *error) {
         status = take_steps(&r, error);
     PCS_TRY(rotor_close(&r, status, error));
     channels_print_ranges(&r.channels);
-    if (c->connect)
-        printf("A server that keeps results has these in its folder %s\n", options.results);
-    else
-        printf("Results: %s/report.html\n", c->folder);
+    if (!c->connect)
+        return draw_report(c->folder, error);
+    printf("A server that keeps results has these in its folder %s\n", options.results);
     return PCS_OK;
 }
 
