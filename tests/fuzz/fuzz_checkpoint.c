@@ -9,8 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A damaged state often has no next step, and `auto` would search long for one. */
 #define NODES                                                                                      \
     "percuss: 1\ngravity: [0, 0, -10]\noutput: {every: 7}\n"                                       \
+    "contact: {solver: lemke, facets: 4, on_failure: refuse}\n"                                    \
     "nodes: [{name: a, mass: 1, radius: 0.5, position: [0, 0, 0.5], velocity: [1, 0, 0]},\n"       \
     "        {name: b, mass: 1, radius: 0.5, position: [1, 0, 0.5]}]\n"                            \
     "planes: [{normal: [0, 0, 1], friction: 0.3}]\nspheres: {restitution: 0.5}\n"
@@ -58,7 +60,9 @@ static pcs_recorder *make_recorder(const pcs_model *model) {
 }
 
 static void prepare(subject *s, const char *text) {
-    if (pcs_model_parse(text, strlen(text), NULL, &s->model, NULL) != PCS_OK ||
+    pcs_model_options options = {.settings = (const char *[]){"integrator.max_iterations=12"},
+                                 .setting_count = 1};
+    if (pcs_model_parse(text, strlen(text), &options, &s->model, NULL) != PCS_OK ||
         pcs_engine_open(s->model, NULL, &s->engine, NULL) != PCS_OK)
         abort();
     pcs_recorder *recorder = make_recorder(s->model);
