@@ -13,6 +13,7 @@ enum { OPEN, STICK, SLIP, TOUCHED };
 
 typedef struct pair {
     const char *node, *other;
+    bool on_plane;
     pcs_bucket *gap, *force, *state;
     size_t next_row; /* those before it are accounted for */
     double closed_time, impulse, peak_force, least_gap;
@@ -52,6 +53,7 @@ static pair *find_pair(contacts *c, bool loaded) {
     pair *p = c->pairs + c->count;
     *p = (pair){.node = keep(c, pcs_csv_name(cells[NODE])),
                 .other = keep(c, pcs_csv_name(cells[OTHER])),
+                .on_plane = !strcmp(cells[KIND], "plane"),
                 .gap = pcs_buckets_take(&c->pool, c->thinning),
                 .force = pcs_buckets_take(&c->pool, c->thinning),
                 .state = pcs_buckets_take(&c->pool, c->thinning),
@@ -116,6 +118,7 @@ static void write_pair(const contacts *c, const pair *p) {
     pcs_text_json(json, p->node);
     pcs_text_add(json, ",\"other\":");
     pcs_text_json(json, p->other);
+    pcs_text_add(json, p->on_plane ? ",\"onPlane\":true" : "");
     const char *const figures[] = {"closedTime", "impulse", "peakForce", "leastGap"};
     const double values[] = {p->closed_time, p->impulse, p->peak_force, p->least_gap};
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {

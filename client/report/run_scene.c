@@ -66,6 +66,8 @@ static void write_planes(pcs_text *json, const pcs_model *model) {
         pcs_text_format(json, ",\"carried\":%s,\"pose\":",
                         plane->body != PCS_NONE || plane->frame != PCS_NONE ? "true" : "false");
         write_numbers(json, pose, 6);
+        pcs_text_add(json, ",\"friction\":");
+        pcs_text_json_number(json, plane->surface.friction);
         pcs_text_add(json, "},");
     }
     end_list(json);
@@ -97,6 +99,8 @@ void pcs_run_write_scene(const pcs_run_data *run) {
     }
     pcs_text_add(json, ",\n\"scene\":{\"gravity\":");
     write_numbers(json, model->gravity, 3);
+    pcs_text_add(json, ",\"sphereFriction\":");
+    pcs_text_json_number(json, model->sphere_surface.friction);
     write_points_and_lines(json, model, MOST_POINTS / run->sharers);
     write_planes(json, model);
     write_sketches(json, model, MOST_POINTS / run->sharers);

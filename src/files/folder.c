@@ -127,6 +127,8 @@ pcs_status pcs_folder_flush(pcs_folder *folder, size_t least, pcs_error *error) 
         pcs_table_file *t = folder->tables + i;
         if (t->rows.failed)
             return pcs_out_of_memory(error);
+        if (!t->is_open)
+            t->rows.size = 0; /* the model omits it */
         if (!t->is_open || t->rows.size < least)
             continue;
         if (!pcs_disk_write_all(t->file, t->rows.bytes, t->rows.size)) {

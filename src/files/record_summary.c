@@ -119,6 +119,7 @@ static void add_settings(const pcs_recorder *recorder, pcs_text *json) {
     const pcs_model *model = recorder->model;
     add_words(json, "title", model->title);
     add_words(json, "host", recorder->host);
+    add_words(json, "host_method", pcs_host_method_names[model->host.method]);
     add_words(json, "coupling", pcs_coupling_names[model->host.coupling]);
     add_words(json, "integrator", pcs_method_names[model->integrator.method]);
     add_words(json, "cone", model->contact.facets ? "faceted" : "exact");

@@ -16,6 +16,11 @@ static bool has_coordinate(const pcs_recorder *recorder, size_t joint) {
 
 bool pcs_record_has_table(const pcs_recorder *recorder, pcs_table table) {
     const pcs_model *model = recorder->model;
+    for (size_t i = 0; model->output.omitted >> i; i++)
+        if (model->output.omitted >> i & 1 &&
+            !strncmp(pcs_table_files[table], pcs_optional_tables[i],
+                     strlen(pcs_optional_tables[i])))
+            return false;
     bool found = false;
     switch (table) {
     case PCS_BODIES:
@@ -193,5 +198,6 @@ void pcs_record_row(pcs_recorder *recorder) {
     add_cells(rows_of(recorder, PCS_ENERGY), row->energy, PCS_ENERGY_COLUMNS);
     add_step(recorder);
     end_lines(recorder);
-    add_contacts(recorder, time_cell);
+    if (pcs_record_has_table(recorder, PCS_CONTACTS))
+        add_contacts(recorder, time_cell);
 }

@@ -63,6 +63,73 @@ static pcs_status enter_map(setter *s, uint32_t map, uint32_t *child) {
     return PCS_OK;
 }
 
+static long count_at(const pcs_document *document, uint32_t map, const char *key) {
+    uint32_t value = pcs_document_find(document, map, key);
+    const char *text =
+        document->values[value].kind == PCS_YAML_SCALAR ? pcs_document_text(document, value) : "";
+    /* Anything but plain digits is left for the reader to judge. */
+    return text[strspn(text, "0123456789")] || strlen(text) > 9 ? -1 : strtol(text, NULL, 10);
+}
+
+/* Makes `item` stand for the copies from `first` up to `end`. */
+static pcs_status set_copies(setter *s, uint32_t item, long first, long end) {
+    PCS_TRY(unshare(s, item));
+    for (size_t i = 0; i < 2; i++) {
+        setter key = *s;
+        key.path = i ? "repeat" : "first";
+        uint32_t child = 0;
+        PCS_TRY(enter_map(&key, item, &child));
+        char text[32];
+        int length = snprintf(text, sizeof text, "%ld", i ? end - first : first);
+        pcs_yaml scalar = s->place;
+        scalar.kind = PCS_YAML_SCALAR;
+        uint32_t value = pcs_document_add_scalar(s->document, scalar, text, (size_t)length);
+        if (!value)
+            return pcs_out_of_memory(s->error);
+        pcs_yaml *values = s->document->values;
+        values[value].next = values[child].next;
+        values[child] = values[value];
+    }
+    return PCS_OK;
+}
+
+/* Parts a repeated item before copy i, and moves `*item` on to the second part. */
+static pcs_status split_item(setter *s, uint32_t *item, long first, long i, long end) {
+    if (i == first || i == end)
+        return PCS_OK;
+    uint32_t rest = pcs_document_add(s->document, s->document->values[*item]);
+    if (!rest)
+        return pcs_out_of_memory(s->error);
+    s->document->values[rest].next = s->document->values[*item].next;
+    s->document->values[*item].next = rest;
+    PCS_TRY(set_copies(s, *item, first, i));
+    *item = rest;
+    return set_copies(s, rest, i, end);
+}
+
+/* If the path names one copy of a repeated item, makes that an item of its own. */
+static pcs_status enter_copy(setter *s, uint32_t list, uint32_t *child) {
+    const pcs_document *document = s->document;
+    for (uint32_t at = document->values[list].first; at; at = document->values[at].next) {
+        uint32_t key = pcs_document_find(document, at, "name");
+        if (document->values[key].kind != PCS_YAML_SCALAR)
+            continue;
+        const char *pattern = pcs_document_text(document, key);
+        long first = count_at(document, at, "first");
+        long end = first + count_at(document, at, "repeat");
+        long i = pcs_name_counter(pattern, s->path);
+        char name[PCS_NAME_SIZE];
+        if (first < 0 || i < first || i >= end || !pcs_name_expand(pattern, i, name) ||
+            !match(s, name))
+            continue;
+        s->path += strlen(name);
+        PCS_TRY(split_item(s, &at, first, i, end));
+        *child = at;
+        return split_item(s, &at, i, i + 1, end);
+    }
+    return PCS_OK;
+}
+
 /* By name, the longest first since a name may hold dots; else by index. */
 static pcs_status enter_list(setter *s, uint32_t list, uint32_t *child) {
     const pcs_document *document = s->document;
@@ -80,12 +147,17 @@ static pcs_status enter_list(setter *s, uint32_t list, uint32_t *child) {
             continue;
         const char *text = pcs_document_text(document, name);
         pcs_nearest_offer(&nearest, text);
+        if (matched && match(s, text) == matched)
+            return refuse(s, "several items have this name; set all copies before any one of them");
         if (match(s, text) > matched) {
             matched = match(s, text);
             *child = at;
         }
     }
-    s->path += matched ? matched : length;
+    if (*child)
+        s->path += matched ? matched : length;
+    else
+        PCS_TRY(enter_copy(s, list, child));
     if (*child)
         return PCS_OK;
     if (nearest.best && index == SIZE_MAX)

@@ -49,8 +49,6 @@ typedef struct pcs_range {
 #define PCS_NOT_NEGATIVE ((pcs_range){0, INFINITY, false})
 #define PCS_BETWEEN(low, high) ((pcs_range){(low), (high), false})
 
-enum { PCS_NAME_SIZE = 256 };
-
 static inline bool pcs_field_ok(const pcs_field *field) {
     return field->reader->status == PCS_OK;
 }
@@ -96,6 +94,9 @@ bool pcs_field_numbers(const pcs_field *map, const char *key, double *numbers, s
 bool pcs_field_direction(const pcs_field *map, const char *key, double unit[3]);
 /* A name, with {i}, {i+N} and {i-N} replaced inside a repeated item. */
 bool pcs_field_name(const pcs_field *map, const char *key, char name[PCS_NAME_SIZE]);
+
+/* A whole number that may be written like such a name; zero by default. */
+uint32_t pcs_field_label(const pcs_field *map, const char *key);
 
 /* A point of the world, the origin by default, moved by the copy's shift. */
 void pcs_field_point(const pcs_field *map, const char *key, double point[3]);

@@ -8,7 +8,6 @@
 /* Products of a few numbers of this size stay finite. */
 #define LARGEST_NUMBER 1e60
 enum { LONGEST_NUMBER = 100 };
-static const char digits[] = "0123456789";
 
 static const char *scalar(const pcs_field *field, const char *expected) {
     static const char *const kinds[] = {"no value", "", "a list", "a map"};
@@ -132,38 +131,24 @@ void pcs_field_point(const pcs_field *map, const char *key, double point[3]) {
         v3_accumulate(point, map->reader->shift);
 }
 
-/* The length of an {i}, {i+N} or {i-N} at the start of `text`, or zero. */
-static size_t parse_counter(const char *text, long *offset) {
-    if (text[0] != '{' || text[1] != 'i')
-        return 0;
-    size_t count = text[2] == '+' || text[2] == '-' ? strspn(text + 3, digits) : 0;
-    size_t end = count ? 3 + count : 2;
-    *offset = count ? strtol(text + 2, NULL, 10) : 0;
-    return text[end] == '}' && count < 10 ? end + 1 : 0;
-}
-
 bool pcs_field_name(const pcs_field *map, const char *key, char name[PCS_NAME_SIZE]) {
     pcs_field field = pcs_field_get(map, key);
     const char *text = scalar(&field, "a name");
     if (!text)
         return false;
-    size_t length = 0;
-    while (*text && length < PCS_NAME_SIZE) {
-        long offset = 0;
-        size_t counter = map->reader->repeating ? parse_counter(text, &offset) : 0;
-        if ((unsigned char)*text < ' ' || *text == 0x7f)
-            pcs_field_fail(&field, NULL, "a name cannot hold a control character");
-        if (counter)
-            length += (size_t)snprintf(name + length, PCS_NAME_SIZE - length, "%ld",
-                                       (long)map->reader->copy + offset);
-        else
-            name[length++] = *text;
-        text += counter ? counter : 1;
-    }
-    if (length == 0 || length >= PCS_NAME_SIZE) {
+    if (!pcs_name_expand(text, map->reader->repeating ? (long)map->reader->copy : -1, name))
         pcs_field_fail(&field, NULL, "a name has from 1 to %d bytes", PCS_NAME_SIZE - 1);
-        length = 0;
-    }
-    name[length] = '\0';
+    for (const char *c = name; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == 0x7f)
+            pcs_field_fail(&field, NULL, "a name cannot hold a control character");
     return pcs_field_ok(map);
+}
+
+uint32_t pcs_field_label(const pcs_field *map, const char *key) {
+    char text[PCS_NAME_SIZE];
+    if (!strchr(pcs_field_text(map, key, ""), '{') || !pcs_field_name(map, key, text))
+        return pcs_field_whole(map, key, 0, 0);
+    if (text[strspn(text, "0123456789")] || strlen(text) > 9)
+        pcs_field_fail(map, key, "expected a whole number, found \"%s\"", text);
+    return (uint32_t)strtoul(text, NULL, 10);
 }

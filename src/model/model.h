@@ -220,6 +220,7 @@ typedef struct pcs_output_settings {
     bool vtk;                /* default false */
     bool report;             /* default true */
     double checkpoint_every; /* seconds of wall time, default 60; 0: only on request */
+    uint32_t omitted;        /* a bit for each of pcs_optional_tables */
 } pcs_output_settings;
 
 /* A polyline for the report's animation, through nodes, bodies or points that the host records. */
@@ -281,5 +282,6 @@ extern const char *const pcs_method_names[];
 extern const char *const pcs_coupling_names[];
 extern const char *const pcs_host_method_names[];
 extern const char *const pcs_joint_type_names[];
+extern const char *const pcs_optional_tables[];
 
 #endif

@@ -1,5 +1,6 @@
 #include "model/names.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,6 +46,49 @@ bool pcs_names_put(pcs_names *names, pcs_name name) {
 void pcs_names_free(pcs_names *names) {
     free(names->slots);
     *names = (pcs_names){0};
+}
+
+/* The length of an {i}, {i+N} or {i-N} at the start of `text`, or zero. */
+static size_t parse_counter(const char *text, long *offset) {
+    if (text[0] != '{' || text[1] != 'i')
+        return 0;
+    size_t count = text[2] == '+' || text[2] == '-' ? strspn(text + 3, "0123456789") : 0;
+    size_t end = count ? 3 + count : 2;
+    *offset = count ? strtol(text + 2, NULL, 10) : 0;
+    return text[end] == '}' && count < 10 ? end + 1 : 0;
+}
+
+bool pcs_name_expand(const char *pattern, long i, char name[PCS_NAME_SIZE]) {
+    size_t length = 0;
+    while (*pattern && length < PCS_NAME_SIZE) {
+        long offset = 0;
+        size_t counter = i >= 0 ? parse_counter(pattern, &offset) : 0;
+        if (counter)
+            length += (size_t)snprintf(name + length, PCS_NAME_SIZE - length, "%ld", i + offset);
+        else
+            name[length++] = *pattern;
+        pattern += counter ? counter : 1;
+    }
+    name[length < PCS_NAME_SIZE ? length : 0] = '\0';
+    return *name;
+}
+
+/* Digits may follow the counter, so each length of it is tried, the longest first. */
+long pcs_name_counter(const char *pattern, const char *text) {
+    size_t at = 0;
+    long offset = 0;
+    for (; !parse_counter(pattern + at, &offset); at++)
+        if (!pattern[at] || pattern[at] != text[at])
+            return -1;
+    char number[10], name[PCS_NAME_SIZE];
+    snprintf(number, sizeof number, "%.9s", text + at);
+    for (size_t length = strspn(number, "-0123456789"); length > 0; length--) {
+        number[length] = '\0';
+        long i = strtol(number, NULL, 10) - offset;
+        if (i >= 0 && pcs_name_expand(pattern, i, name) && !strncmp(name, text, strlen(name)))
+            return i;
+    }
+    return -1;
 }
 
 enum { COMPARED_LENGTH = 32 };

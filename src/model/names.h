@@ -24,6 +24,13 @@ const pcs_name *pcs_names_find(const pcs_names *names, const char *text);
 bool pcs_names_put(pcs_names *names, pcs_name name);
 void pcs_names_free(pcs_names *names);
 
+enum { PCS_NAME_SIZE = 256 };
+
+/* Replaces {i}, {i+N} and {i-N}, unless i is negative. False if the name is empty or too long. */
+bool pcs_name_expand(const char *pattern, long i, char name[PCS_NAME_SIZE]);
+/* The i for which `text` begins with the pattern's name; negative if there is none. */
+long pcs_name_counter(const char *pattern, const char *text);
+
 /* Keeps the candidate that is the fewest edits from `wanted`. Start from {.wanted = ...}. */
 typedef struct pcs_nearest {
     const char *wanted;

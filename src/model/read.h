@@ -35,7 +35,7 @@ typedef struct pcs_list {
     void (*read)(const pcs_field *item, void *out);
 } pcs_list;
 
-#define PCS_ITEM_KEYS(...) PCS_WORDS("name", __VA_ARGS__, "repeat", "shift")
+#define PCS_ITEM_KEYS(...) PCS_WORDS("name", __VA_ARGS__, "repeat", "first", "shift")
 
 /* Reads every item, and every copy of a repeated one. */
 void *pcs_read_list(const pcs_field *root, const pcs_list *list, size_t *count);

@@ -283,12 +283,12 @@ static void read_load(const pcs_field *item, void *out) {
 
 void pcs_read_loads(const pcs_field *root) {
     pcs_model *model = root->reader->model;
-    pcs_list list = {.key = "loads",
-                     .noun = "load",
-                     .keys =
-                         PCS_WORDS("name", "node", "body", "force", "moment", "scale", "repeat"),
-                     .size = sizeof(pcs_load),
-                     .tag = PCS_NAMES_OTHER,
-                     .read = read_load};
+    pcs_list list = {
+        .key = "loads",
+        .noun = "load",
+        .keys = PCS_WORDS("name", "node", "body", "force", "moment", "scale", "repeat", "first"),
+        .size = sizeof(pcs_load),
+        .tag = PCS_NAMES_OTHER,
+        .read = read_load};
     model->loads = pcs_read_list(root, &list, &model->load_count);
 }

@@ -53,7 +53,11 @@ void *pcs_read_list(const pcs_field *root, const pcs_list *list, size_t *count) 
     for (pcs_field item = pcs_field_first(&items); item.value; pcs_field_next(&item)) {
         size_t copies = pcs_field_whole(&item, "repeat", 1, 0);
         reader->repeating = pcs_field_has(&item, "repeat");
-        for (reader->copy = 0; reader->copy < copies && pcs_field_ok(root); reader->copy++) {
+        size_t first = pcs_field_whole(&item, "first", 0, 0);
+        if (!reader->repeating)
+            pcs_field_forbid(&item, "first", "only an item with \"repeat\" has a first i");
+        for (size_t i = 0; i < copies && pcs_field_ok(root); i++) {
+            reader->copy = first + i;
             read_copy(item, &named, *count, array + *count * list->size);
             ++*count;
         }
@@ -111,7 +115,7 @@ void pcs_read_sketch(const pcs_field *root) {
     pcs_model *model = root->reader->model;
     pcs_list list = {.key = "sketch",
                      .noun = "line",
-                     .keys = PCS_WORDS("name", "through", "repeat"),
+                     .keys = PCS_WORDS("name", "through", "repeat", "first"),
                      .size = sizeof(pcs_sketch),
                      .tag = PCS_NAMES_OTHER,
                      .read = read_polyline};

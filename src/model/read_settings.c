@@ -9,6 +9,9 @@ const char *const pcs_coupling_names[] = {"force", "motion", NULL};
 const char *const pcs_host_method_names[] = {
     "multistep", "trapezoidal", "generalized-alpha", "hht", "constant-force", "nsga", NULL};
 
+const char *const pcs_optional_tables[] = {"bodies", "joints",   "planes",
+                                           "energy", "contacts", NULL};
+
 #define TOLERANCES ((pcs_range){0, 1, true})
 
 /* A section whose keys have all been commented out is as good as absent. */
@@ -113,11 +116,14 @@ static void read_host(const pcs_field *root, pcs_host_settings *settings) {
 
 static void read_output(const pcs_field *root, pcs_output_settings *settings) {
     pcs_field map =
-        section(root, "output", PCS_WORDS("every", "vtk", "report", "checkpoint_every"));
+        section(root, "output", PCS_WORDS("every", "vtk", "report", "checkpoint_every", "omit"));
     settings->every = pcs_field_whole(&map, "every", 1, 1);
     settings->vtk = pcs_field_flag(&map, "vtk", false);
     settings->report = pcs_field_flag(&map, "report", true);
     settings->checkpoint_every = pcs_field_number(&map, "checkpoint_every", 60, PCS_NOT_NEGATIVE);
+    pcs_field omit = pcs_field_get(&map, "omit");
+    for (pcs_field item = pcs_field_first(&omit); item.value; pcs_field_next(&item))
+        settings->omitted |= 1U << pcs_field_choice(&item, NULL, 0, pcs_optional_tables);
 }
 
 void pcs_read_settings(const pcs_field *root) {

@@ -78,6 +78,13 @@ class RunTest(Case):
         self.assertEqual(self.percuss(*again, "--overwrite", "-q").stdout, "")
         self.assertEqual(read_summary(self.scratch / "results/drop")["steps"], 100)
 
+    def test_tables_can_be_left_out(self):
+        output = self.run_model(self.model, "--monolithic",
+                                "--set", "output={omit: [contacts, energy]}")
+        self.assertEqual({path.name for path in output.glob("*.csv")}, {"nodes.csv", "steps.csv"})
+        self.percuss("run", "--resume", "-o", output, "--set", "time.end=0.4")
+        self.assertEqual(len(read_rows(output / "nodes.csv")), 401)
+
     def test_wrong_input_changes_nothing(self):
         for arguments, words in [
                 (["run"], "MODEL"), (["run", "none.yaml"], "none.yaml"),

@@ -31,7 +31,7 @@ class Animation {
         const first = !this.scene;
         this.scene = new Scene(run);
         this.note.textContent = "Drag to turn the view; hold Ctrl and scroll to zoom. A halo marks a " +
-            "contact: blue if it sticks, orange if it slips." + (this.scene.unknown.length
+            "contact, in the colour of its state." + (this.scene.unknown.length
                 ? ` The sketch names points that were not recorded: ${this.scene.unknown.join(", ")}.` : "");
         if (!first)
             return this;

@@ -4,7 +4,9 @@
 const PALETTE = ["#1f6fb2", "#e0662a", "#2e9160", "#b8386b", "#7456b8", "#c79a12", "#1b9aaa",
                  "#8a5a3c", "#5d6b7a", "#7fa82b"];
 const STATES = [{name: "open", colour: "#eef1f5"}, {name: "stick", colour: "#1f6fb2"},
-                {name: "slip", colour: "#e0662a"}, {name: "touched between rows", colour: "#7456b8"}];
+                {name: "slip", colour: "#e0662a"}, {name: "touched between rows", colour: "#7456b8"},
+                {name: "closed, no friction", colour: "#2e9160"}];
+const STICK = 1, SLIP = 2, FRICTIONLESS = 4;
 
 // report.html#t=1.5&view=side&paths=body opens on that picture.
 const ADDRESS = new URLSearchParams(location.hash.slice(1));
@@ -144,6 +146,10 @@ function decodeRun(run) {
         pair.name = `${pair.node} – ${pair.other}`;
         for (const key of ["gap", "force", "state"])
             pair[key] = decodeSeries(pair[key], contacts.t.length);
+        const friction = pair.onPlane ? run.scene?.planes.find(({name}) => name === pair.other)?.friction
+                                      : run.scene?.sphereFriction;
+        if (friction === 0)
+            pair.state = pair.state.map(code => code === STICK || code === SLIP ? FRICTIONLESS : code);
     }
 }
 

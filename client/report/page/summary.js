@@ -11,10 +11,14 @@ const FIGURES = [
     ["Solver fallbacks", "", s => s.solver_fallbacks],
 ];
 
-function describeMethod(s) {
-    const host = s.host === "monolithic" ? "monolithic" : `${s.host} host, ${s.coupling} coupling`;
-    const cone = s.cone === "exact" ? "exact cone" : `cone of ${s.facets} facets`;
-    return `${host} · ${s.integrator} · ${cone} · solver ${s.solver}`;
+// Leaves out what had no bearing: the server's integrator in motion coupling, and a cone without friction.
+function describeMethod({summary: s, scene}) {
+    const alone = s.host === "monolithic";
+    const rough = !scene || scene.sphereFriction > 0 || scene.planes.some(plane => plane.friction > 0);
+    return [alone ? "monolithic" : `${s.host} host, ${s.coupling} coupling`,
+            alone || s.coupling === "force" ? s.integrator : s.host_method,
+            rough && (s.cone === "exact" ? "exact cone" : `cone of ${s.facets} facets`),
+            `solver ${s.solver}`].filter(Boolean).join(" · ");
 }
 
 function heading(report) {
@@ -25,7 +29,7 @@ function heading(report) {
     const title = (titles.length === 1 && titles[0]) || (single ? runs[0].label : kind);
     document.title = `${title} – Percuss`;
     return element("header", {}, element("h1", {}, title),
-                   element("p", {}, single ? `${runs[0].name} · ${describeMethod(runs[0].summary)}`
+                   element("p", {}, single ? `${runs[0].name} · ${describeMethod(runs[0])}`
                                            : title !== kind && kind));
 }
 
@@ -66,7 +70,7 @@ function tiles(summary) {
 function runsTable(runs) {
     const header = FIGURES.map(([name, unit]) => unit ? `${name} [${unit}]` : name);
     return wide(card("Runs", [], table(["Run", "Method", ...header], runs.map(run => [
-        run.label, element("span", {title: describeMethod(run.summary)}, describeMethod(run.summary)),
+        run.label, element("span", {title: describeMethod(run)}, describeMethod(run)),
         ...FIGURES.map(([, , read]) => formatNumber(read(run.summary), 3))]))));
 }
 

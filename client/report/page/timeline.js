@@ -14,7 +14,7 @@ class Timeline {
         this.canvas = element("canvas", {className: "timeline"});
         this.canvas.style.height = `${this.lanes.length * this.laneHeight + TIME_AXIS_HEIGHT}px`;
         this.canvas.onclick = event => clock.seek(this.timeAt(event.offsetX));
-        const used = STATES.filter((_, code) => code < 3 || lanes.some(lane => lane.state.includes(code)));
+        const used = STATES.filter((_, code) => code === 0 || lanes.some(lane => lane.state.includes(code)));
         const partial = lanes.length > MOST_LANES || runs.some(run => run.contacts.leftOut);
         this.card = wide(card("Contact states",
             [element("div", {className: "legend"},

@@ -104,6 +104,26 @@ static void a_setting_leaves_an_alias_alone(void) {
     CHECK(model->nodes[0].velocity[0] == 7 && model->nodes[1].velocity[0] == 1);
 }
 
+static void a_setting_reaches_one_copy(void) {
+    static const char text[] =
+        "{percuss: 1, nodes: [{repeat: 12, first: 1, name: 'm{i+1}0', mass: 1, shift: [1, 0, 0], "
+        "mbdyn: {node: '{i}05'}}, {name: last, mass: 9}]}";
+    static const char *const settings[] = {"nodes.m110.mass=2", "nodes.m20.mass=3",
+                                           "nodes.m130.mass=4", "nodes.m140.mass=5"};
+    pcs_model_options options = {.settings = settings, .setting_count = 4};
+    pcs_model_free(&model);
+    CHECK(pcs_model_parse(text, strlen(text), &options, &model, &error) == PCS_BAD_MODEL);
+    options.setting_count = 3;
+    REQUIRE_OK(pcs_model_parse(text, strlen(text), &options, &model, &error), error);
+    REQUIRE(model->node_count == 13);
+    static const double masses[] = {3, 1, 1, 1, 1, 1, 1, 1, 1, 2, 1, 4};
+    for (uint32_t i = 1; i <= 12; i++) {
+        const pcs_node *node = model->nodes + i - 1;
+        CHECK(node->mass == masses[i - 1] && node->position[0] == i);
+        CHECK(node->mbdyn->node == 100 * i + 5);
+    }
+}
+
 static void check_plain_model(void) {
     CHECK(model->step == 1e-3 && model->node_count == 1 && model->nodes->mass == 1);
     CHECK(!strcmp(model->nodes->name, "b\xc3\xa9"));
@@ -145,5 +165,5 @@ static void the_last_step_ends_on_time(void) {
 TEST_MAIN(TEST(defaults_are_filled_in), TEST(items_are_placed_and_take_their_sides),
           TEST(a_body_carries_its_nodes_and_planes),
           TEST(settings_change_one_place_and_are_kept_in_the_text),
-          TEST(a_setting_leaves_an_alias_alone), TEST(files_are_read_as_people_write_them),
-          TEST(the_last_step_ends_on_time))
+          TEST(a_setting_leaves_an_alias_alone), TEST(a_setting_reaches_one_copy),
+          TEST(files_are_read_as_people_write_them), TEST(the_last_step_ends_on_time))
