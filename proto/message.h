@@ -94,7 +94,7 @@ typedef struct pcs_answer {
 
     const char *session, *coupling, *results;
     pcs_texts nodes, frames, model_nodes, planes, warnings;
-    uint64_t step;
+    uint64_t step, step_count;
     double h, end;
     pcs_bytes state, host_state;
     pcs_session_status summary;

@@ -192,6 +192,7 @@ static const pcs_field answer_fields[] = {
     PLAIN(step, INTEGER, OPEN | SAVE | CHECKPOINT, ALL),
     PLAIN(h, NUMBER, OPEN, ALL),
     PLAIN(end, NUMBER, OPEN, ALL),
+    PLAIN(step_count, INTEGER, OPEN, ALL),
     LIST(state, BYTES, SAVE, ALL),
     LIST(host_state, BYTES, OPEN, NONE),
     NESTED("summary", RECORD, summary, session_status, CLOSE, ALL),

@@ -68,6 +68,7 @@ static pcs_status describe(pcs_job *job, const pcs_call *call, pcs_answer *answe
     answer->step = start->step;
     answer->h = model->step;
     answer->end = model->end;
+    answer->step_count = pcs_model_step_count(model);
     answer->host_state = job->results.host_state;
     return PCS_OK;
 }

@@ -1,7 +1,6 @@
 #include "arguments.h"
 #include "proto/clock.h"
 #include "proto/endpoint.h"
-#include "report/report.h"
 
 #include <libgen.h>
 #include <poll.h>
@@ -20,10 +19,6 @@ static void print_line(void *context, pcs_log_level level, const char *line) {
     if (localtime_r(&now, &local))
         strftime(stamp, sizeof stamp, "%Y-%m-%d %H:%M:%S", &local);
     fprintf(stderr, "%s %-7s %s\n", stamp, level_names[level], line);
-}
-
-static pcs_status draw_report(const char *folder, pcs_error *error) {
-    return pcs_report_write(&(pcs_report_options){.directories = &folder, .count = 1}, error);
 }
 
 /* Every session holds a connection and several files. */
@@ -96,7 +91,6 @@ static int serve(arguments *given) {
     }
 
     given->server.log = print_line;
-    given->server.report = draw_report;
     pcs_server *server;
     pcs_error error;
     if (pcs_server_start(&given->server, &server, &error) != PCS_OK)
@@ -113,6 +107,8 @@ static int serve(arguments *given) {
         remove_private_folder(endpoint);
     if (orphaned && !given->server.results)
         _exit(EXIT_SUCCESS); /* nothing is left to save, so no step is waited for */
+    sigdelset(&signals, SIGTERM);
+    sigdelset(&signals, SIGHUP);
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL); /* a second Ctrl-C ends it at once */
     if (pcs_server_stop(&server, &error) != PCS_OK)
         return complain(&error);

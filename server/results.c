@@ -50,11 +50,10 @@ static uint64_t fingerprint(const pcs_call *call, const pcs_model *model) {
 /* When reading, the block is left where it lies. */
 static void archive_block(pcs_archive *archive, pcs_bytes *block) {
     if (archive->reading) {
-        block->size = pcs_archive_count(archive, 0, 1);
-        archive->failed = archive->failed || block->size > archive->capacity - archive->size;
-        if (archive->failed)
-            block->size = 0;
-        block->data = block->size ? archive->source + archive->size : NULL;
+        size_t size = pcs_archive_count(archive, 0, 1);
+        archive->failed = archive->failed || size > archive->capacity - archive->size;
+        *block = size && !archive->failed ? (pcs_bytes){archive->source + archive->size, size}
+                                          : (pcs_bytes){0};
         archive->size += block->size;
     } else {
         pcs_archive_count(archive, block->size, 1);
@@ -85,7 +84,7 @@ static pcs_status load(pcs_results *results, const char *which, pcs_engine *engi
         pcs_checkpoint_read(file.text, PCS_CHECKPOINT_SESSION, &results->resumed, &size, error));
     *archive = pcs_archive_reader(results->resumed, size);
     uint64_t expected = results->fingerprint;
-    pcs_bytes engine_state;
+    pcs_bytes engine_state = {0};
     archive_session(archive, results, &engine_state, &results->host_state);
     if (archive->failed)
         return pcs_fail(error, PCS_BAD_INPUT, "%.900s comes from a later release, or is damaged",

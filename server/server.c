@@ -67,6 +67,7 @@ static pcs_status make_socket(pcs_server *server, pcs_error *error) {
     zmq_setsockopt(server->socket, ZMQ_MAXMSGSIZE, &cutoff, sizeof cutoff);
     zmq_setsockopt(server->socket, ZMQ_LINGER, &(int){LINGER_MS}, sizeof(int));
     zmq_setsockopt(server->socket, ZMQ_RCVHWM, &(int){QUEUED_MESSAGES}, sizeof(int));
+    zmq_setsockopt(server->socket, ZMQ_SNDHWM, &(int){QUEUED_MESSAGES}, sizeof(int));
     zmq_setsockopt(server->socket, ZMQ_ROUTER_HANDOVER, &(int){1}, sizeof(int));
     pcs_keep_alive(server->socket);
     return PCS_OK;

@@ -3,6 +3,7 @@
 #include "lifetime.h"
 #include "log.h"
 #include "proto/text.h"
+#include "report/report.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -147,20 +148,20 @@ static void draw_report(const pcs_server_options *options, const pcs_slot *slot)
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s/%s", options->results, slot->results);
     pcs_error error;
-    if (options->report(folder, &error) != PCS_OK)
+    if (pcs_report_write(&(pcs_report_options){.directories = &(const char *){folder}, .count = 1},
+                         &error) != PCS_OK)
         pcs_log(options, PCS_LOG_WARNING, "session " PCS_SHORT_ID " has no report: %s", slot->id,
                 error.message);
 }
 
 static pcs_status close_session(errand *e, pcs_slot *slot, pcs_error *error) {
-    const pcs_server_options *options = &e->service->options;
-    bool reported = options->report && slot->job.results.recorder && slot->job.model->output.report;
+    bool reported = slot->job.results.recorder && slot->job.model->output.report;
     const char *failure = e->call.failure;
     if (!failure)
         PCS_TRY(pcs_job_commit(&slot->job, e->call.record, error));
     PCS_TRY(pcs_end_session(e->service, slot, failure ? "failed" : "ok", failure, error));
     if (reported)
-        draw_report(options, slot);
+        draw_report(&e->service->options, slot);
     e->answer.summary = slot->job.status;
     return PCS_OK;
 }

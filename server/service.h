@@ -22,7 +22,7 @@ typedef struct pcs_desk {
 } pcs_desk;
 
 /* Free the service even if this fails. */
-pcs_status pcs_service_init(pcs_service *service, const pcs_server_options *options,
+pcs_status pcs_service_init(pcs_service *service, const pcs_server_options *given,
                             pcs_error *error);
 /* Every session must have ended. */
 void pcs_service_free(pcs_service *service);

@@ -49,6 +49,7 @@ module percuss_c
     real(c_double) :: step, end
     type(c_ptr) :: results, host_state
     integer(c_size_t) :: host_state_size
+    integer(c_int64_t) :: step_count
   end type
 
   ! The first members of pcs_snapshot.

@@ -92,6 +92,7 @@ static pcs_status keep_opening(pcs_session *session, pcs_answer *answer, pcs_err
         .motion_coupling = !strcmp(answer->coupling, "motion"),
         .step = answer->h,
         .end = answer->end,
+        .step_count = answer->step_count,
         .results = answer->results,
         .host_state = answer->host_state.data,
         .host_state_size = answer->host_state.size,

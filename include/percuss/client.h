@@ -55,6 +55,7 @@ typedef struct pcs_session_info {
     const char *results;    /* the name of the folder that the server records in, or NULL */
     const void *host_state; /* from the checkpoint that the session resumed from, or NULL */
     size_t host_state_size;
+    uint64_t step_count; /* to `end`; the last step is shorter if `end` is no multiple of `step` */
 } pcs_session_info;
 
 PCS_API pcs_status pcs_session_open(const pcs_session_options *options, pcs_session **session,

@@ -38,9 +38,6 @@ typedef struct pcs_server_options {
     double abandon_after;    /* a session ends this long after its host's connection did */
     double idle_limit;       /* or after this long without a request */
     double checkpoint_every; /* instead of each model's output.checkpoint_every */
-    /* Draws the report of a recorded session that its host has closed, if the model asks for one.
-     * NULL: `percuss report` can do so later. */
-    pcs_status (*report)(const char *folder, pcs_error *error);
     /* Called from any of the server's threads, with one line. NULL: no log. */
     void (*log)(void *context, pcs_log_level level, const char *line);
     void *log_context;

@@ -43,6 +43,7 @@ class Protocol(ServerCase):
                                 force=[4, 0, 0])
         self.assertEqual((opened["nodes"], opened["position"], opened["velocity"]),
                          (["é"], [1, 2, 3], [0, 0, 0]))
+        self.assertEqual((opened["h"], opened["end"], opened["step_count"]), (1e-3, 1, 1000))
         for step in range(1, 501):
             reply = self.host.call("step", step=step, h=0.01, force=[4, 0, 0], tangent=True)
         self.assertAlmostEqual(reply["position"][0], 1 + 25, delta=1e-11)

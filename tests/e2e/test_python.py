@@ -87,6 +87,7 @@ class Package(ServerCase):
             with percuss.Session(BALL, results=self.results) as session:
                 for wrong in ([1, 2], np.zeros((3, 1)), [np.nan, 0, 0], [1j, 0, 0]):
                     self.assertRaisesRegex(percuss.BadInput, "force", session.step, 1, H, wrong)
+                self.assertRaisesRegex(percuss.BadInput, "0 channels", session.record, [1])
                 self.assertRaises(percuss.BadInput, session.move, 1, H, [0, 0, 0], [0, 0, 0])
                 session.step(1, H)
                 session.step(2, H, [1 / 0, 0, 0])

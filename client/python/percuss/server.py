@@ -1,8 +1,9 @@
 """A private percussd, which ends with the process that started it."""
 
+import contextlib
 import os
-import select
 import shutil
+import socket
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -37,12 +38,15 @@ class Server:
         short = len(os.fsencode(tempfile.gettempdir())) <= LONGEST_PARENT
         self._folder = tempfile.mkdtemp(prefix="percuss-private-", dir=None if short else "/tmp")
         self.endpoint = f"ipc://{self._folder}/socket"
+        self._lifeline, servers_end = socket.socketpair()
         try:
-            # In a session of its own, so that the terminal's Ctrl-C reaches only Python.
-            self._process = subprocess.Popen(
-                [*command, "--bind", self.endpoint, *arguments], stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE, start_new_session=True)
+            with servers_end:
+                # In a session of its own, so that the terminal's Ctrl-C reaches only Python.
+                self._process = subprocess.Popen(
+                    [*command, "--bind", self.endpoint, *arguments], stdin=servers_end.fileno(),
+                    stdout=servers_end.fileno(), start_new_session=True)
         except OSError:
+            self._lifeline.close()
             os.rmdir(self._folder)
             raise
         try:
@@ -52,13 +56,13 @@ class Server:
             raise
 
     def _await_start(self) -> None:
-        output = self._process.stdout
-        assert output is not None
-        watch = select.poll()
-        watch.register(output, select.POLLIN)
-        if not watch.poll(1000 * START_SECONDS):
-            raise TimedOut(f"the server at {self.endpoint} did not start in {START_SECONDS} s")
-        if not output.readline():
+        self._lifeline.settimeout(START_SECONDS)
+        try:
+            ready = self._lifeline.recv(len(os.fsencode(self.endpoint)) + 1)
+        except TimeoutError:
+            raise TimedOut(
+                f"the server at {self.endpoint} did not start in {START_SECONDS} s") from None
+        if not ready:
             self._process.wait(STOP_SECONDS)
             self.check()
 
@@ -75,9 +79,8 @@ class Server:
 
     def close(self) -> None:
         """Sessions that are still open get a checkpoint."""
-        for pipe in (self._process.stdin, self._process.stdout):
-            if pipe is not None:
-                pipe.close()
+        with self._lifeline, contextlib.suppress(OSError):
+            self._lifeline.shutdown(socket.SHUT_WR)  # a forked child may hold a copy
         try:
             self._process.wait(STOP_SECONDS)
         except subprocess.TimeoutExpired:

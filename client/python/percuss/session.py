@@ -65,6 +65,7 @@ class Session:
             **{name: pack(name, values, -1, 3) for name, values in start.items()},
         }
         self._record: bytes | None = None
+        self._channel_count = len(channels)
         self._open = False
         self.summary: dict[str, Any] | None = None  # set by `close`
         with contextlib.ExitStack() as resources:
@@ -87,8 +88,9 @@ class Session:
         self.coupling: str = reply["coupling"]
         self.solver: str = reply["solver"]  # as of the last reply
         self.warnings: list[str] = reply["warnings"]
-        self.h: float = reply["h"]  # these two are the model's `time`
+        self.h: float = reply["h"]  # these three are the model's `time`
         self.end: float = reply["end"]
+        self.step_count: int = reply["step_count"]
         self.start_step: int = reply["step"]  # steps already taken, if it was resumed
         self.start_time: float = reply["t"]
         self.start_position: Array = unpack(reply["position"], 3)
@@ -144,6 +146,8 @@ class Session:
 
     def record(self, values: ArrayLike) -> None:
         """The channels' values at the end of the last trial, or at the start if there was none."""
+        if np.size(values) != self._channel_count:
+            raise BadInput(f"got {np.size(values)} values for {self._channel_count} channels")
         self._record = pack("record", values, -1)
 
     def set_solver(self, name: str) -> None:
