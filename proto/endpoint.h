@@ -4,7 +4,10 @@
 
 #include "proto/message.h"
 
-enum { PCS_ENDPOINT_SIZE = 320 };
+enum {
+    PCS_ENDPOINT_SIZE = 320,
+    PCS_ALWAYS_ANSWERED = 16 << 20 /* bytes; a larger request may be dropped without a refusal */
+};
 
 /* What follows `scheme`, such as "ipc://", or NULL if the endpoint has another. */
 const char *pcs_endpoint_address(const char *endpoint, const char *scheme);

@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <zmq.h>
 
-enum { LINGER_MS = 500, QUEUED_MESSAGES = 64, LEAST_CUTOFF = 16 << 20 };
+enum { LINGER_MS = 500, QUEUED_MESSAGES = 64 };
 static const double sweep_period = 0.25;
 
 struct pcs_server {
@@ -63,7 +63,7 @@ static pcs_status make_socket(pcs_server *server, pcs_error *error) {
     /* ZeroMQ drops the connection at this size, without a word. It lies above the limit, so that
      * a message that is only somewhat too large gets an explanation. */
     size_t limit = server->service.options.limits.message_bytes;
-    int64_t cutoff = limit > INT64_MAX / 4 ? -1 : 2 * (int64_t)limit + LEAST_CUTOFF;
+    int64_t cutoff = limit > INT64_MAX / 4 ? -1 : 2 * (int64_t)limit + PCS_ALWAYS_ANSWERED;
     zmq_setsockopt(server->socket, ZMQ_MAXMSGSIZE, &cutoff, sizeof cutoff);
     zmq_setsockopt(server->socket, ZMQ_LINGER, &(int){LINGER_MS}, sizeof(int));
     zmq_setsockopt(server->socket, ZMQ_RCVHWM, &(int){QUEUED_MESSAGES}, sizeof(int));

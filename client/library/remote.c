@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <math.h>
 
-enum { SLICE_MS = 50, RECONNECT_MS = 20 };
+enum { SLICE_MS = 50, RECONNECT_MS = 20, MOST_LARGE_RESENDS = 3 };
 static const double default_timeout = 20;
 
 static pcs_status socket_error(const pcs_line *line, const char *action, pcs_error *error) {
@@ -118,15 +118,10 @@ typedef struct waiting {
     double silence;    /* since the server last showed that it has the call */
     double since_ping; /* or since the call was sent */
     bool asked;        /* a ping went out after the call last did */
-    bool dropped;      /* the server answered, but did not have the call */
+    int resends;
 } waiting;
 
-static pcs_status give_up(const pcs_line *line, const waiting *wait, pcs_error *error) {
-    if (wait->dropped)
-        return pcs_fail(error, PCS_TIMED_OUT,
-                        "the server at %s is alive, but for %g s has not received a request of %zu "
-                        "bytes, which may be far above its limit",
-                        line->endpoint, line->timeout, line->request->buffer.size);
+static pcs_status give_up(const pcs_line *line, pcs_error *error) {
     return pcs_fail(error, PCS_TIMED_OUT, "no answer from the server at %s after %g s%s",
                     line->endpoint, line->timeout,
                     line->sequence > 1 ? ""
@@ -149,8 +144,14 @@ static pcs_status keep_waiting(pcs_line *line, const pcs_call *call, waiting *wa
                         line->endpoint);
     if (line->waiting)
         PCS_TRY(line->waiting(line->waiting_context, wait->silence, error));
+    size_t size = line->request->buffer.size;
+    if (size > PCS_ALWAYS_ANSWERED && wait->resends >= MOST_LARGE_RESENDS)
+        return pcs_fail(error, PCS_LIMIT,
+                        "the server at %s drops a request of %zu bytes, which must be far above "
+                        "its limit message-bytes",
+                        line->endpoint, size);
     if (wait->silence >= line->timeout)
-        return give_up(line, wait, error);
+        return give_up(line, error);
     if (wait->since_ping < fmin(line->timeout / 4, 0.5))
         return PCS_OK;
     wait->since_ping = 0;
@@ -161,10 +162,10 @@ static pcs_status keep_waiting(pcs_line *line, const pcs_call *call, waiting *wa
 static void heed_pong(pcs_line *line, bool working, waiting *wait) {
     if (working)
         wait->silence = 0;
-    wait->dropped = !working;
     if (working || !wait->asked)
         return;
     wait->asked = false;
+    wait->resends++;
     send_parcel(line, line->request);
 }
 

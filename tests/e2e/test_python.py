@@ -131,6 +131,11 @@ class Package(ServerCase):
         self.assertGreater(time.monotonic() - start, 2)
         self.assertRaises(percuss.TimedOut, session.close)
 
+    def test_a_request_far_above_the_limit(self):
+        daemon = self.serve("--limit", "message-bytes=1000")
+        self.assertRaisesRegex(percuss.LimitExceeded, "message-bytes", percuss.Session, BALL,
+                               daemon.endpoint, state=bytes(17 << 20))
+
     def test_keys(self):
         for name in ("server", "friend", "stranger"):
             self.percuss("keygen", name)

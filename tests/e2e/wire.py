@@ -38,7 +38,7 @@ gravity: [0, 0, -9.81]
 integrator: {substeps: %d}
 nodes:
   - {name: 'n{i}', mass: 1, position: [0, 0, 0], velocity: [9, 0, 0],
-     repeat: 2000, shift: [0, 1, 0]}
+     repeat: 10000, shift: [0, 1, 0]}
 """ + FLOOR
 
 

@@ -7,7 +7,7 @@ import msgpack
 import zmq
 from zmq.utils import z85
 
-from .errors import BadInput, Denied, PercussError, TimedOut, from_refusal
+from .errors import BadInput, Denied, LimitExceeded, PercussError, TimedOut, from_refusal
 from .server import Place
 
 Message = dict[str, Any]
@@ -15,6 +15,8 @@ Message = dict[str, Any]
 SLICE_SECONDS = 0.05
 PING_SECONDS = 0.5
 KEY_LENGTH = 40
+ALWAYS_ANSWERED = 16 << 20  # bytes; a larger request may be dropped without a refusal
+MOST_LARGE_RESENDS = 3
 
 
 def read_key(path: Place, label: str) -> bytes:
@@ -105,7 +107,7 @@ class Line:
         message = msgpack.packb(request)
         self._send(message)
         silence = since_ping = 0.0  # counted in slices, so that our own suspension is left out
-        asked = False
+        asked, resends = False, 0
         while True:
             reply = self._receive()
             if reply is None:
@@ -123,8 +125,12 @@ class Line:
             elif reply["working"]:
                 silence = 0.0
             elif asked:
+                asked, resends = False, resends + 1
+                if len(message) > ALWAYS_ANSWERED and resends >= MOST_LARGE_RESENDS:
+                    raise LimitExceeded(
+                        f"the server at {self._endpoint} drops a request of {len(message)} bytes, "
+                        "which must be far above its limit message-bytes")
                 self._send(message)
-                asked = False
 
     def _check_alive(self, silence: float) -> None:
         if self._monitor is not None and self._monitor.poll(0):

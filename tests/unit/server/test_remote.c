@@ -169,6 +169,21 @@ static void lost_messages_take_effect_once(void) {
     REQUIRE_OK(pcs_server_stop(&server, &error), error);
 }
 
+static void a_request_far_above_the_limit_is_reported(void) {
+    char endpoint[64];
+    pcs_server *server;
+    pcs_server_options strict = {.endpoint = endpoint_named(endpoint, "strict"),
+                                 .limits.message_bytes = 1000};
+    REQUIRE_OK(pcs_server_start(&strict, &server, &error), error);
+    static char state[PCS_ALWAYS_ANSWERED + 3000];
+    pcs_session_options options = {
+        .endpoint = endpoint, .state = state, .state_size = sizeof state};
+    ball host;
+    CHECK(open_ball(&host, options, 0) == PCS_LIMIT);
+    CHECK_CONTAINS(host.error.message, "message-bytes");
+    REQUIRE_OK(pcs_server_stop(&server, &error), error);
+}
+
 /* The log is the one place where a test can hold a request up. */
 static void dawdle(void *context, pcs_log_level level, const char *line) {
     (void)context;
@@ -196,5 +211,5 @@ static void a_slow_server_is_kept_and_a_dead_one_is_reported(void) {
 }
 
 TEST_MAIN(TEST(sessions_at_once_equal_each_alone), TEST(a_running_host_is_told_of_a_stop),
-          TEST(lost_messages_take_effect_once),
+          TEST(lost_messages_take_effect_once), TEST(a_request_far_above_the_limit_is_reported),
           TEST(a_slow_server_is_kept_and_a_dead_one_is_reported))
