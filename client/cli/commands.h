@@ -6,17 +6,16 @@
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
 
-#define PENDING __attribute__((weak))
-PENDING int command_run(int argc, char **argv);
-PENDING int command_mbdyn(int argc, char **argv);
-PENDING int command_check(int argc, char **argv);
-PENDING int command_report(int argc, char **argv);
-PENDING int command_sweep(int argc, char **argv);
-PENDING int command_fmu(int argc, char **argv);
-PENDING int command_ctl(int argc, char **argv);
-PENDING int command_keygen(int argc, char **argv);
-PENDING int command_solvers(int argc, char **argv);
-PENDING int command_solve(int argc, char **argv);
+int command_run(int argc, char **argv);
+int command_mbdyn(int argc, char **argv);
+int command_check(int argc, char **argv);
+int command_report(int argc, char **argv);
+int command_sweep(int argc, char **argv);
+int command_fmu(int argc, char **argv);
+int command_ctl(int argc, char **argv);
+int command_keygen(int argc, char **argv);
+int command_solvers(int argc, char **argv);
+int command_solve(int argc, char **argv);
 
 /* Prints the error, and returns the exit status that it calls for. */
 int exit_with_error(const pcs_error *error);

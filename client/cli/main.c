@@ -62,7 +62,7 @@ static int dispatch(int argc, char **argv) {
         return EXIT_DONE;
     }
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        if (!strcmp(name, commands[i].name) && commands[i].run)
+        if (!strcmp(name, commands[i].name))
             return commands[i].run(argc - 1, argv + 1);
     fprintf(stderr, "percuss: unknown command \"%s\"\n\n", name);
     print_usage(stderr);

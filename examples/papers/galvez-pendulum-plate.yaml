@@ -1,6 +1,6 @@
 percuss: 1
 title: Pendulum that strikes a plate on springs (Galvez et al., section 5.5)
-time: {step: 1.0e-3, end: 2}
+time: {step: 1.0e-3, end: 5}
 gravity: [0, 0, -9.81]
 integrator: {method: nsga, rho: 0.8}
 contact: {cone: exact}

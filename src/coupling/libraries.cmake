@@ -3,3 +3,7 @@ find_package(OpenMP COMPONENTS C)
 if(OpenMP_C_FOUND)
   target_link_libraries(percuss-engine PRIVATE OpenMP::OpenMP_C)
 endif()
+
+# Lets the compiler turn the branches of these loops into selections. No result changes.
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/force/free_lanes.c PROPERTIES
+                            COMPILE_OPTIONS -fno-trapping-math)

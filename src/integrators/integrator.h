@@ -114,7 +114,7 @@ static inline void pcs_energy_balance(pcs_energy *energy, double initial) {
 
 /* Whether a contact that was loaded stays closed, though drift or rounding has opened its gap. */
 static inline bool pcs_contact_persists(double gap, double reach, double opening, double speed) {
-    return gap <= reach && opening <= 1e-9 * speed;
+    return (gap <= reach) & (opening <= 1e-9 * speed); /* no branch, so that it vectorises */
 }
 
 /* Whether a contact that takes load anew was struck, and if so when. `speed` is the scale of the

@@ -96,6 +96,7 @@ typedef struct pcs_touch {
     double carried[3];
     int32_t frame;   /* the host's frame that carries the plane, or PCS_NONE */
     bool driven;     /* the plane has a prescribed motion */
+    bool linear;     /* a point mass on a fixed plane: only rounding can make its gap drift */
     bool soft;       /* a penalty law gives the force */
     double force[3]; /* of that law */
     double elastic;  /* the part of force[0] that has a potential */
@@ -113,6 +114,11 @@ static inline uint64_t pcs_pair_key(pcs_pair pair) {
 /* What rounding may leave of a closed gap, between points of the given size. */
 static inline double pcs_gap_rounding(double size) {
     return 1e-12 * size;
+}
+
+/* What that may add up to in a long slide. */
+static inline double pcs_gap_drift(double rounding) {
+    return 1e3 * rounding;
 }
 
 typedef struct pcs_dynamics pcs_dynamics;

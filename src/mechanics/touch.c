@@ -53,7 +53,9 @@ static void touch_plane(const pcs_multibody *multibody, const pcs_instant *at, p
                          .rounding = near.rounding,
                          .point = near.point,
                          .frame = mover ? PCS_NONE : plane->frame,
-                         .driven = plane->motion != NULL};
+                         .driven = plane->motion != NULL,
+                         .linear = node->mover && !node->mover->body && !mover && !plane->motion &&
+                                   plane->frame == PCS_NONE};
     vec3 carried = mover ? (vec3){0} : pcs_frame_velocity_at(&carrier, near.point);
     for (size_t i = 0; i < 3; i++) {
         touch->axes[i] = m3_times(carrier.rotation, v3_load(plane->axes[i]));

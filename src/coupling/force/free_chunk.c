@@ -1,265 +1,137 @@
-#include "coupling/force/free_chunk.h"
+#include "coupling/force/free_lanes.h"
 
 #include <string.h>
 
-/* What all nodes of a chunk share in one exchange. */
-typedef struct sweep {
-    const pcs_plane *planes;
-    const uint32_t *pair_plane;
-    pcs_cone cone;
-    bool closed_form;
-    uint32_t substeps;
-    double t, h, theta, lookahead; /* h is that of a substep */
-    vec3 gravity;
-    pcs_free_worker *worker;
-    pcs_impact_list *impacts;
-    pcs_chunk_sums sums;
-    pcs_error *error;
-} sweep;
-
-/* One node on its way through the substeps. */
-typedef struct flight {
-    const pcs_free_node *node;
-    vec3 position, velocity, impulse;
-    pcs_contact *contacts; /* of this exchange so far, in order */
-    size_t contact_count;
-    const pcs_contact *earlier; /* the contacts whose state is that of the last substep */
-    size_t earlier_count;
-    double share; /* turns their impulse into that of one substep, per unit mass */
-    vec3 d_position[3], d_velocity[3]; /* columns of the derivatives by the end force */
-} flight;
-
-static double gap_of(const pcs_plane *plane, const flight *f) {
-    return v3_dot(v3_load(plane->axes[0]), v3_sub(f->position, v3_load(plane->point))) -
-           f->node->radius;
-}
-
-static const pcs_contact *last_load(const flight *f, uint32_t plane) {
-    for (size_t i = 0; i < f->earlier_count; i++)
-        if (f->earlier[i].pair.other == plane && f->earlier[i].state != PCS_OPEN)
-            return &f->earlier[i];
-    return NULL;
-}
-
-static size_t forecast(sweep *s, const flight *f) {
-    size_t count = 0;
-    for (uint32_t k = 0; k < f->node->pair_count; k++) {
-        uint32_t index = s->pair_plane[f->node->first_pair + k];
-        const pcs_plane *plane = &s->planes[index];
-        const pcs_contact *last = last_load(f, index);
-        double gap = gap_of(plane, f), opening = v3_dot(v3_load(plane->axes[0]), f->velocity);
-        double ahead = gap + s->lookahead * opening;
-        if (ahead > 0) {
-            double size =
-                v3_sum_abs(f->position) + v3_sum_abs(v3_load(plane->point)) + f->node->radius;
-            double fall = last ? f->share * last->normal_impulse : 0;
-            if (ahead > pcs_gap_rounding(size) &&
-                !pcs_contact_persists(gap, 0.5 * s->h * fall, fabs(opening),
-                                      v3_sum_abs(f->velocity) + fall))
-                continue;
-        }
-        s->sums.penetration = pcs_max(s->sums.penetration, -gap);
-        pcs_near_plane *near = &s->worker->near[count++];
-        near->plane = plane;
-        near->index = index;
-        near->gap = gap;
-        near->opening = opening;
-        near->was_loaded = last != NULL;
-        near->guess = last ? v3_scale(f->share, v3_load(last->impulse)) : (vec3){0};
-    }
-    return count;
-}
-
-static vec3 bounce_on_one(const sweep *s, pcs_near_plane *near, vec3 before, vec3 free) {
-    const pcs_plane *plane = near->plane;
-    double outward[2];
-    pcs_touch_one_plane(&s->cone, near, pcs_free_law_velocity(near, before, free), outward);
-    /* A node that sticks gets no velocity from rounding. */
-    if (near->state == PCS_STICK && plane->surface.tangential_restitution == 0)
-        return v3_scale(0 - plane->surface.restitution * near->opening, v3_load(plane->axes[0]));
-    return v3_add(free, pcs_plane_to_world(plane, near->impulse));
-}
-
-static pcs_contact *contact_with(flight *f, uint32_t plane) {
-    size_t i = f->contact_count;
-    while (i > 0 && f->contacts[i - 1].pair.other >= plane)
-        i--;
-    if (i < f->contact_count && f->contacts[i].pair.other == plane)
-        return &f->contacts[i];
-    for (size_t j = f->contact_count++; j > i; j--)
-        f->contacts[j] = f->contacts[j - 1];
-    f->contacts[i] = (pcs_contact){.pair = {f->node->node, plane}};
-    return &f->contacts[i];
-}
-
-static bool book_contact(sweep *s, flight *f, const pcs_near_plane *near, vec3 mean, double t) {
-    double mass = f->node->mass, normal = mass * near->impulse[0], delay = 0;
-    vec3 local = m3_times(&near->plane->axes[0][0], mean);
-    vec3 impulse = v3_scale(mass, pcs_plane_to_world(near->plane, near->impulse));
-    s->sums.impact_loss -= normal * local.x;
-    s->sums.friction_loss -= mass * (near->impulse[1] * local.y + near->impulse[2] * local.z);
-    f->impulse = v3_add(f->impulse, impulse);
-
-    pcs_contact *contact = contact_with(f, near->index);
-    contact->state = near->state;
-    contact->normal_impulse += normal;
-    v3_accumulate(contact->impulse, impulse);
-    if (near->was_loaded ||
-        !pcs_contact_struck(near->gap, near->opening, v3_sum_abs(f->velocity) + near->impulse[0],
-                            s->h, &delay))
-        return true;
-    return pcs_impacts_add(s->impacts,
-                           (pcs_impact){contact->pair, t + delay, -near->opening, normal});
-}
-
-/* `gain` is d free velocity / d force for this substep. */
-static pcs_status carry_derivatives(sweep *s, flight *f, size_t count, vec3 free, vec3 after,
-                                    double gain) {
-    vec3 contact[3];
-    PCS_TRY(pcs_touch_derivative(&s->worker->corner, s->worker->near, count, f->velocity, free,
-                                 after, contact, s->error));
-    for (size_t i = 0; i < 3; i++) {
-        vec3 d = v3_step(f->d_velocity[i], gain, v3_axis(i));
-        d = v3_step(v3_step(v3_scale(d.x, contact[0]), d.y, contact[1]), d.z, contact[2]);
-        f->d_position[i] = v3_step(v3_step(f->d_position[i], s->h * s->theta, d),
-                                   s->h * (1 - s->theta), f->d_velocity[i]);
-        f->d_velocity[i] = d;
-    }
-    return PCS_OK;
-}
-
-/* `push` is the host's impulse in this substep. A positive `gain` asks for derivatives. */
-static pcs_status substep(sweep *s, flight *f, vec3 push, double gain, double t) {
-    pcs_near_plane *near = s->worker->near;
-    vec3 free = v3_step(v3_step(f->velocity, s->h, s->gravity), 1 / f->node->mass, push);
-    vec3 after = free;
-    size_t count = forecast(s, f);
-    if (count == 1 && s->closed_form) {
-        after = bounce_on_one(s, near, f->velocity, free);
-        s->sums.tally.calls++;
-    } else if (count > 0) {
-        if (!isfinite(v3_sum_abs(free)))
-            return PCS_NOT_CONVERGED;
-        PCS_TRY(pcs_touch_planes(&s->worker->corner, near, count, f->velocity, free, &after,
-                                 &s->sums.tally, s->error));
-    }
-
-    vec3 mean = v3_scale(0.5, v3_add(f->velocity, after));
-    s->sums.interface_work += v3_dot(push, mean);
-    for (size_t i = 0; i < f->contact_count; i++)
-        f->contacts[i].state = PCS_OPEN;
-    for (size_t i = 0; i < count; i++)
-        if (near[i].state != PCS_OPEN && !book_contact(s, f, &near[i], mean, t))
-            return pcs_out_of_memory(s->error);
-    if (gain > 0)
-        PCS_TRY(carry_derivatives(s, f, count, free, after, gain));
-    f->position =
-        v3_step(f->position, s->h, v3_step(v3_scale(s->theta, after), 1 - s->theta, f->velocity));
-    f->velocity = after;
-    return PCS_OK;
-}
-
-static vec3 at_port(const double *vector, size_t port) {
-    return vector ? v3_load(vector + 3 * port) : (vec3){0};
-}
-
-static pcs_status fly(sweep *s, flight *f, const pcs_force_trial *trial, bool tangent) {
-    size_t port = f->node->port;
-    vec3 first = at_port(trial->from->forced ? trial->from->force : NULL, port);
-    vec3 rise = v3_sub(at_port(trial->force, port), first);
-    double part = s->h / trial->h, per_mass = 1 / f->node->mass;
-    vec3 spread = v3_scale(part, at_port(trial->impulse, port));
-    f->share = part * per_mass;
-    for (uint32_t j = 0; j < s->substeps; j++) {
-        if (j > 0) {
-            f->earlier = f->contacts;
-            f->earlier_count = f->contact_count;
-            f->share = per_mass / j;
-        }
-        double weight = (j + s->theta) * part; /* of the end force */
-        vec3 push = v3_step(spread, s->h, v3_step(first, weight, rise));
-        PCS_TRY(substep(s, f, push, tangent ? s->h * weight * per_mass : 0, s->t + j * s->h));
-    }
-    return isfinite(v3_sum_abs(f->position)) ? PCS_OK : PCS_NOT_CONVERGED;
-}
-
-static void store_columns(const vec3 columns[3], double *matrix) {
-    for (size_t i = 0; i < 3; i++) {
-        matrix[i] = columns[i].x;
-        matrix[3 + i] = columns[i].y;
-        matrix[6 + i] = columns[i].z;
-    }
-}
-
-static void land(sweep *s, const flight *f, pcs_force_state *to) {
-    size_t port = f->node->port;
-    v3_store(to->position + 3 * port, f->position);
-    v3_store(to->velocity + 3 * port, f->velocity);
-    v3_store(to->impulse + 3 * port, f->impulse);
-    for (size_t i = 0; i < f->contact_count; i++) {
-        f->contacts[i].gap = gap_of(&s->planes[f->contacts[i].pair.other], f);
-        s->sums.penetration = pcs_max(s->sums.penetration, -f->contacts[i].gap);
-    }
-    s->sums.kinetic += 0.5 * f->node->mass * v3_dot(f->velocity, f->velocity);
-    s->sums.potential -= f->node->mass * v3_dot(s->gravity, f->position);
-}
-
-static sweep begin_sweep(const pcs_force_coupling *coupling, const pcs_force_trial *trial,
-                         pcs_free_worker *worker, pcs_free_chunk *chunk, pcs_error *error) {
+static pcs_sweep begin_sweep(const pcs_force_coupling *coupling, const pcs_force_trial *trial,
+                             pcs_free_worker *worker, pcs_free_chunk *chunk, pcs_error *error) {
     const pcs_model *model = coupling->model;
     double h = trial->h / model->integrator.substeps;
+    const pcs_contact_list *before = &trial->from->contacts[chunk->index];
     chunk->impacts.count = 0;
-    return (sweep){.planes = model->planes,
-                   .pair_plane = model->pair_plane,
-                   .cone = *pcs_solver_cone(worker->corner.solver),
-                   .closed_form = pcs_solver_is_auto(worker->corner.solver),
-                   .substeps = model->integrator.substeps,
-                   .t = trial->from->t,
-                   .h = h,
-                   .theta = model->integrator.theta,
-                   .lookahead = model->integrator.gamma * h,
-                   .gravity = v3_load(model->gravity),
-                   .worker = worker,
-                   .impacts = &chunk->impacts,
-                   .error = error};
+    return (pcs_sweep){.planes = model->planes,
+                       .pair_plane = model->pair_plane,
+                       .cone = *pcs_solver_cone(worker->corner.solver),
+                       .closed_form = pcs_solver_is_auto(worker->corner.solver),
+                       .substeps = model->integrator.substeps,
+                       .t = trial->from->t,
+                       .h = h,
+                       .theta = model->integrator.theta,
+                       .lookahead = model->integrator.gamma * h,
+                       .gravity = v3_load(model->gravity),
+                       .tolerance = model->contact.tolerance,
+                       .end = chunk->nodes + chunk->count,
+                       .unread = before->items,
+                       .unread_end = before->items + before->count,
+                       .after = &trial->to->contacts[chunk->index],
+                       .worker = worker,
+                       .impacts = &chunk->impacts,
+                       .error = error};
+}
+
+static bool meets_same_planes(const pcs_sweep *s, const pcs_free_node *node,
+                              const pcs_lane_block *block) {
+    bool same = node->pair_count == block->plane_count;
+    for (uint32_t k = 0; same && k < node->pair_count; k++)
+        same = s->pair_plane[node->first_pair + k] == block->planes[k];
+    return same;
+}
+
+static void load_push(const pcs_sweep *s, const pcs_force_trial *trial, const pcs_free_node *nodes,
+                      pcs_lane_block *block) {
+    const double *first = trial->from->forced ? trial->from->force : NULL, *second = trial->force;
+    for (size_t axis = 0; axis < 3; axis++)
+        memset(block->push[axis], 0, block->count * sizeof(double));
+    for (size_t i = 0; (first || second) && i < block->count; i++)
+        for (size_t axis = 0, at = 3 * (size_t)nodes[i].port; axis < 3; axis++) {
+            double start = first ? first[at + axis] : 0, end = second ? second[at + axis] : 0;
+            block->push[axis][i] = s->h * (start + s->theta * (end - start));
+        }
+}
+
+/* Takes nodes for as long as they meet the same planes. The floor is that of the first contact. */
+static void load_block(const pcs_sweep *s, const pcs_force_trial *trial, const pcs_free_node *nodes,
+                       pcs_lane_block *block) {
+    const pcs_contact *last = s->unread;
+    const double *position = trial->from->position, *velocity = trial->from->velocity;
+    block->planes = s->pair_plane + nodes->first_pair;
+    block->plane_count = nodes->pair_count;
+    block->floor = nodes->pair_count > 0 ? block->planes[0] : 0;
+    for (uint32_t k = 0; last < s->unread_end && k < nodes->pair_count; k++)
+        block->floor = block->planes[k] == last->pair.other ? last->pair.other : block->floor;
+
+    size_t i = 0;
+    for (; i < PCS_LANES && nodes + i < s->end && meets_same_planes(s, nodes + i, block); i++) {
+        const pcs_free_node *node = &nodes[i];
+        double held = 0, other = 0;
+        for (; last < s->unread_end && last->pair.node == node->node; last++) {
+            held = node->per_mass * last->normal_impulse;
+            other = last->pair.other == block->floor ? other : 1;
+        }
+        block->held[i] = held;
+        block->other[i] = other;
+        block->mass[i] = node->mass;
+        block->per_mass[i] = node->per_mass;
+        block->radius[i] = node->radius;
+        for (size_t axis = 0; axis < 3; axis++) {
+            block->position[axis][i] = position[3 * (size_t)node->port + axis];
+            block->velocity[axis][i] = velocity[3 * (size_t)node->port + axis];
+        }
+    }
+    block->count = i;
+    load_push(s, trial, nodes, block);
+}
+
+/* Stores lanes from `i` on, up to one that needs the general path, and returns that one. */
+static size_t store_lanes(pcs_sweep *s, const pcs_force_state *to, const pcs_free_node *nodes,
+                          const pcs_lane_block *block, size_t i) {
+    pcs_chunk_sums sums = s->sums;
+    pcs_contact *first = s->after->items + s->after->count, *contact = first;
+    double *position = to->position, *velocity = to->velocity, *impulse = to->impulse;
+    for (; i < block->count && block->other[i] == 0; i++) {
+        size_t at = 3 * (size_t)nodes[i].port;
+        for (size_t axis = 0; axis < 3; axis++) {
+            position[at + axis] = block->position[axis][i];
+            velocity[at + axis] = block->velocity[axis][i];
+            impulse[at + axis] = block->impulse[axis][i];
+        }
+        sums.kinetic += block->kinetic[i];
+        sums.potential += block->potential[i];
+        sums.interface_work += block->interface_work[i];
+        if (!(block->held[i] > 0))
+            continue;
+        sums.impact_loss += block->impact_loss[i];
+        sums.friction_loss += block->friction_loss[i];
+        sums.penetration = pcs_max(sums.penetration, -block->gap[i]);
+        contact->pair = (pcs_pair){nodes[i].node, block->floor};
+        contact->state = block->stuck[i] > 0 ? PCS_STICK : PCS_SLIP;
+        contact->gap = block->gap[i];
+        contact->normal_impulse = block->pressing[i];
+        v3_store(contact->impulse, v3_load(impulse + at));
+        contact++;
+    }
+    sums.tally.calls += contact - first;
+    s->sums = sums;
+    s->unread += contact - first;
+    s->after->count += contact - first;
+    return i;
 }
 
 pcs_status pcs_free_chunk_advance(const pcs_force_coupling *coupling, const pcs_force_trial *trial,
                                   bool tangent, pcs_free_worker *worker, pcs_free_chunk *chunk,
                                   pcs_error *error) {
-    sweep s = begin_sweep(coupling, trial, worker, chunk, error);
-    const pcs_contact_list *before = &trial->from->contacts[chunk->index];
-    pcs_contact_list *after = &trial->to->contacts[chunk->index];
-    size_t read = 0, written = 0;
-    for (const pcs_free_node *node = chunk->nodes; node < chunk->nodes + chunk->count; node++) {
-        if (!PCS_RESERVE(after->items, after->capacity, written + node->pair_count))
-            return pcs_out_of_memory(error);
-        flight f;
-        f.node = node;
-        f.position = at_port(trial->from->position, node->port);
-        f.velocity = at_port(trial->from->velocity, node->port);
-        f.impulse = (vec3){0};
-        f.contacts = after->items + written;
-        f.earlier = before->items + read;
-        f.contact_count = f.earlier_count = 0;
-        for (; read < before->count && before->items[read].pair.node == node->node; read++)
-            f.earlier_count++;
-        for (size_t i = 0; tangent && i < 3; i++)
-            f.d_position[i] = f.d_velocity[i] = (vec3){0};
-
-        pcs_status status = fly(&s, &f, trial, tangent);
-        if (status == PCS_NOT_CONVERGED)
-            return pcs_fail(error, status, "the motion of node \"%s\" is no longer finite",
-                            coupling->model->nodes[node->node].name);
-        PCS_TRY(status);
-        land(&s, &f, trial->to);
-        written += f.contact_count;
-        if (tangent) {
-            store_columns(f.d_velocity, coupling->tangent + 9 * (size_t)node->port);
-            store_columns(f.d_position, coupling->position_tangent + 9 * (size_t)node->port);
-        }
+    pcs_sweep s = begin_sweep(coupling, trial, worker, chunk, error);
+    pcs_lane_block *block = worker->block;
+    bool in_lanes = s.closed_form && s.substeps == 1 && !tangent && !trial->impulse;
+    s.after->count = 0;
+    const pcs_free_node *node = chunk->nodes;
+    for (; !in_lanes && node < s.end; node++)
+        PCS_TRY(pcs_free_node_advance(coupling, &s, trial, node, tangent));
+    for (; node < s.end; node += block->count) {
+        load_block(&s, trial, node, block);
+        pcs_lanes_advance(&s, block);
+        for (size_t i = 0; (i = store_lanes(&s, trial->to, node, block, i)) < block->count; i++)
+            PCS_TRY(pcs_free_node_advance(coupling, &s, trial, node + i, false));
     }
-    after->count = written;
     chunk->sums = s.sums;
     return PCS_OK;
 }

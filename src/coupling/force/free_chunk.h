@@ -9,7 +9,7 @@
 typedef struct pcs_free_node {
     uint32_t node, port;
     uint32_t first_pair, pair_count;
-    double mass, radius;
+    double mass, per_mass, radius;
 } pcs_free_node;
 
 /* What a chunk adds to the ledger in one exchange. */
@@ -29,7 +29,42 @@ typedef struct pcs_free_chunk {
 typedef struct pcs_free_worker {
     pcs_corner_work corner;
     pcs_near_plane *near; /* room for every plane */
+    struct pcs_lane_block *block;
 } pcs_free_worker;
+
+/* One pass over a chunk. */
+typedef struct pcs_sweep {
+    const pcs_plane *planes;
+    const uint32_t *pair_plane;
+    pcs_cone cone;
+    bool closed_form;
+    uint32_t substeps;
+    double t, h, theta, lookahead; /* h is that of a substep */
+    double tolerance;
+    vec3 gravity;
+    const pcs_free_node *end;
+    const pcs_contact *unread, *unread_end; /* of the last exchange's contacts */
+    pcs_contact_list *after;                /* has room for one contact on each node to come */
+    pcs_free_worker *worker;
+    pcs_impact_list *impacts;
+    pcs_chunk_sums sums;
+    pcs_error *error;
+} pcs_sweep;
+
+/* Moreau's forecast, for a plane through `point`. `held` is its last impulse on the node, per unit
+ * mass. */
+static inline bool pcs_plane_is_near(double lookahead, vec3 point, double radius, vec3 position,
+                                     vec3 velocity, double gap, double opening, double held) {
+    double rounding = pcs_gap_rounding(v3_sum_abs(position) + v3_sum_abs(point) + radius);
+    bool resting =
+        pcs_contact_persists(gap, pcs_gap_drift(rounding), opening, v3_sum_abs(velocity) + held);
+    return (gap + lookahead * opening <= rounding) | ((held > 0) & resting);
+}
+
+/* The general path, for the sweep's next node. */
+pcs_status pcs_free_node_advance(const pcs_force_coupling *coupling, pcs_sweep *s,
+                                 const pcs_force_trial *trial, const pcs_free_node *node,
+                                 bool tangent);
 
 pcs_status pcs_free_chunk_advance(const pcs_force_coupling *coupling, const pcs_force_trial *trial,
                                   bool tangent, pcs_free_worker *worker, pcs_free_chunk *chunk,

@@ -56,6 +56,18 @@ static inline pcs_cone_part pcs_touch_one_plane(const pcs_cone *cone, pcs_near_p
     return part;
 }
 
+/* The velocity after a step on one plane. */
+static inline vec3 pcs_bounce_on_one(const pcs_cone *cone, pcs_near_plane *near, vec3 before,
+                                     vec3 free) {
+    const pcs_plane *plane = near->plane;
+    double outward[2];
+    pcs_touch_one_plane(cone, near, pcs_free_law_velocity(near, before, free), outward);
+    /* A node that sticks gets no velocity from rounding. */
+    if (near->state == PCS_STICK && plane->surface.tangential_restitution == 0)
+        return v3_scale(0 - plane->surface.restitution * near->opening, v3_load(plane->axes[0]));
+    return v3_add(free, pcs_plane_to_world(plane, near->impulse));
+}
+
 /* Sets the planes' impulses and states through the solver, and gives the new velocity. */
 pcs_status pcs_touch_planes(pcs_corner_work *work, pcs_near_plane *near, size_t count, vec3 before,
                             vec3 free, vec3 *after, pcs_solver_tally *tally, pcs_error *error);

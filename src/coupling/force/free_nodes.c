@@ -1,5 +1,5 @@
 /* Picks out the free nodes, and shares their chunks among threads. */
-#include "coupling/force/free_chunk.h"
+#include "coupling/force/free_lanes.h"
 
 #include <stdlib.h>
 
@@ -68,6 +68,7 @@ static pcs_status add_workers(pcs_force_coupling *coupling, pcs_error *error) {
         pcs_free_worker *worker = &set->workers[set->worker_count++];
         /* With one to spare, so that two threads' arrays do not share a cache line. */
         worker->near = PCS_TAKE(&coupling->pool, pcs_near_plane, model->plane_count + 1);
+        worker->block = PCS_TAKE(&coupling->pool, pcs_lane_block, 1);
         if (i == 0)
             worker->corner.solver = coupling->solver;
         else
@@ -103,6 +104,7 @@ pcs_status pcs_free_nodes_open(pcs_force_coupling *coupling, bool *is_free, pcs_
                                               first,
                                               model->pair_start[node + 1] - first,
                                               model->nodes[node].mass,
+                                              1 / model->nodes[node].mass,
                                               model->nodes[node].radius};
     }
     coupling->chunks = set->chunk_count;

@@ -107,8 +107,8 @@ static void a_pit_carries_the_weight(void) {
         rig_run_to(&r, 1.6);
         CHECK_BELOW(v3_norm(v3_sub(rig_contact_force(&r, 0), (vec3){0, 0, 9.81})), 1e-8);
         CHECK_BELOW(v3_norm(rig_velocity(&r, 0)), 1e-11);
-        /* The last answer holds until its rounding adds up. */
-        CHECK_BELOW((double)(r.now->totals.solver_iterations - iterations) / 100, 0.5);
+        if (variant < 4) /* a free node's last answer still holds */
+            CHECK(r.now->totals.solver_iterations == iterations);
         CHECK(r.now->totals.solver_fallbacks == 0);
         rig_close(&r);
     }

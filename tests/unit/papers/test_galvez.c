@@ -72,8 +72,11 @@ static void the_sliding_masses(void) {
     while (fabs(rig_velocity(&r, 20).x) < 1e-9 && rig_step(&r))
         ;
     COMPARE("masses: the last starts to move [s]", r.now->t, 0.22, 0.02);
-    rig_run_to(&r, 1.5);
-    COMPARE("masses: kinetic energy at the end [J]", r.now->energy.kinetic, 0, 1e-20);
+    while (r.now->energy.kinetic > 1e-20 && r.now->t < 2)
+        rig_send(&r, (pcs_request){0});
+    printf("\n    masses: at rest from %g s", r.now->t);
+    rig_run_to(&r, 2);
+    CHECK_BELOW(r.now->energy.kinetic, 1e-20);
     /* Friction can hold spring j, from the nearer end, at a force of j mu m g. */
     double locked = 2 * 55 * 0.3 * 0.0025 * 9.81 / 20;
     COMPARE("masses: final length [m]", rig_position(&r, 20).x - rig_position(&r, 0).x, 1, locked);

@@ -1,0 +1,142 @@
+/* The closed forms, the vector lanes and the threads against the general path. */
+#include "files/text.h"
+#include "rig.h"
+
+/* The linker sends the engine's own calls here. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+static size_t allocations;
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size);
+void *__wrap_malloc(size_t size);
+void *__wrap_calloc(size_t count, size_t size);
+void *__wrap_realloc(void *memory, size_t size);
+
+void *__wrap_malloc(size_t size) {
+    allocations++;
+    return __real_malloc(size);
+}
+
+void *__wrap_calloc(size_t count, size_t size) {
+    allocations++;
+    return __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *memory, size_t size) {
+    allocations++;
+    return __real_realloc(memory, size);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+enum { NODES = 9 };
+
+/* A load, even of zero, takes a node off the fast paths. The wall is smooth, so that a corner has
+ * only one solution. */
+static void write_scene(pcs_text *text, uint64_t seed, bool loaded) {
+    pcs_text_format(text, "gravity: [0.3, 0, -9.81]\nintegrator: {theta: %g, gamma: %g}\n",
+                    test_random(&seed, 0.5, 1), test_random(&seed, 0, 1));
+    pcs_text_format(text, "planes:\n  - {normal: [%g, 0.1, 1], friction: %g, restitution: %g,",
+                    test_random(&seed, -0.3, 0.3), pcs_max(0, test_random(&seed, -0.2, 0.8)),
+                    pcs_max(0, test_random(&seed, -0.3, 0.6)));
+    pcs_text_format(text, " tangential_restitution: %g}\n",
+                    pcs_max(0, test_random(&seed, -1, 0.5)));
+    pcs_text_add(text,
+                 "  - {point: [0.1, 0, 0], normal: [-1, 0, 0], nodes: [n1, n2, n3, n4]}\nnodes:\n");
+    for (size_t i = 0; i < NODES; i++)
+        pcs_text_format(
+            text, "  - {name: n%zu, mass: %g, position: [0, 0, %g], velocity: [%g, %g, -0.3]}\n", i,
+            pow(10, test_random(&seed, -1, 1)), test_random(&seed, 0, 0.01),
+            test_random(&seed, -1, 2), test_random(&seed, -1, 1));
+    if (loaded)
+        pcs_text_format(text, "loads: [{repeat: %d, node: 'n{i}', force: [0, 0, 0]}]\n", NODES);
+}
+
+static rig open_scene(uint64_t seed, bool loaded, const char *solver) {
+    static const char *const cones[] = {"cone=exact", "facets=16", "facets=7", "facets=40"};
+    pcs_text text = {0};
+    write_scene(&text, seed, loaded);
+    rig r = rig_serve(read_model(pcs_text_string(&text),
+                                 "contact.%s contact.solver=%s integrator.substeps=%d",
+                                 cones[seed % 4], solver, seed % 5 ? 1 : 2),
+                      NULL);
+    pcs_text_free(&text);
+    return r;
+}
+
+static void every_path_gives_the_same_motion(void) {
+    for (uint64_t scene = 0; scene < 16; scene++) {
+        /* In lanes; one by one; through a solver; and as a mechanism. */
+        rig paths[] = {open_scene(scene, false, "auto"), open_scene(scene, false, "auto"),
+                       open_scene(scene, false, "newton"), open_scene(scene, true, "auto")};
+        uint64_t seed = scene;
+        for (int step = 0; step < 200; step++) {
+            double force[3 * NODES];
+            for (size_t i = 0; i < sizeof force / sizeof *force; i++)
+                force[i] = test_random(&seed, -0.5, 0.5);
+            for (size_t i = 0; i < 4; i++)
+                rig_send(&paths[i], (pcs_request){.force = force, .tangent = i == 1});
+        }
+        for (size_t i = 1; i < 4; i++) {
+            for (size_t node = 0; node < NODES; node++)
+                CHECK_BELOW(
+                    v3_norm(v3_sub(rig_position(&paths[i], node), rig_position(paths, node))),
+                    1e-9);
+            CHECK_NEAR(paths[i].now->energy.friction_loss, paths[0].now->energy.friction_loss,
+                       1e-7);
+            CHECK_NEAR(paths[i].now->energy.impact_loss, paths[0].now->energy.impact_loss, 1e-7);
+            CHECK_NEAR(paths[i].now->energy.interface_work, paths[0].now->energy.interface_work,
+                       1e-7);
+            CHECK_NEAR(paths[i].now->totals.max_penetration, paths[0].now->totals.max_penetration,
+                       1e-9);
+        }
+        CHECK(paths[2].now->totals.solver_iterations > paths[0].now->totals.solver_iterations);
+        for (size_t i = 0; i < 4; i++)
+            rig_close(&paths[i]);
+    }
+}
+
+static void threads_change_no_bit(void) {
+    static const char text[] =
+        "gravity: [0, 0, -9.81]\n"
+        "nodes: [{repeat: 3500, mass: 1, position: [0, 0, 0], shift: [1.0e-5, 0, 1.0e-6],\n"
+        "         velocity: [-1, 0.3, 0]}]\n"
+        "planes: [{normal: [0, 0, 1], friction: 0.3}, {normal: [1, 0, 0], friction: 0.2}]\n";
+    rig one = rig_serve(read_model(text, "time.end=0.04"), NULL);
+    rig three = rig_serve(read_model(text, "time.end=0.04 integrator.threads=3"), NULL);
+    while (rig_step(&one) && rig_step(&three))
+        ;
+    size_t different = 0;
+    for (size_t i = 0; i < 3 * one.now->node_count; i++)
+        different += one.now->position[i] != three.now->position[i];
+    CHECK(different == 0 && one.now->totals.impacts > 3500);
+    CHECK(one.now->energy.friction_loss == three.now->energy.friction_loss);
+    CHECK(one.now->energy.unexplained == three.now->energy.unexplained);
+    rig_close(&one);
+    rig_close(&three);
+}
+
+/* Workspaces grow to their peak, so each run is taken twice from the same state. */
+static void a_step_allocates_nothing(void) {
+    const char *models[] = {"thesis/double-impact.yaml", "thesis/oscillator.yaml",
+                            "papers/galvez-pendulum-plate.yaml",
+                            "papers/bruls-bouncing-pendulum.yaml"};
+    for (size_t i = 0; i < 4; i++) {
+        rig r = rig_open(read_model(models[i], "time.step=2e-3 time.end=1"));
+        void *start = NULL;
+        size_t size = 0, before = 0;
+        CHECK(pcs_engine_save(r.engine, &start, &size, NULL) == PCS_OK);
+        for (int pass = 0; pass < 4; pass++) {
+            CHECK(pcs_engine_load(r.engine, start, size, NULL) == PCS_OK);
+            before = allocations;
+            for (r.step = 0; rig_step(&r);)
+                ;
+        }
+        CHECK(r.now->totals.impacts > 0 && before > 0);
+        CHECK(allocations == before);
+        free(start);
+        rig_close(&r);
+    }
+}
+
+TEST_MAIN(TEST(every_path_gives_the_same_motion), TEST(threads_change_no_bit),
+          TEST(a_step_allocates_nothing))
