@@ -36,7 +36,8 @@ static double speed_of(const pcs_step *step, const pcs_candidate *candidate) {
 
 static bool was_resting(const pcs_step *step, const pcs_candidate *candidate) {
     const pcs_touch *start = &candidate->start;
-    double reach = start->linear ? pcs_gap_drift(start->rounding) : candidate->memory.reach;
+    bool exact = start->linear && step->scheme.formula == PCS_FORMULA_THETA;
+    double reach = exact ? pcs_gap_drift(start->rounding) : candidate->memory.reach;
     return candidate->was_loaded &&
            pcs_contact_persists(start->gap, reach, candidate->before[0], speed_of(step, candidate));
 }

@@ -113,7 +113,7 @@ static inline uint64_t pcs_pair_key(pcs_pair pair) {
 
 /* What rounding may leave of a closed gap, between points of the given size. */
 static inline double pcs_gap_rounding(double size) {
-    return 1e-12 * size;
+    return 1e-12 * size + 1e-18;
 }
 
 /* What that may add up to in a long slide. */
