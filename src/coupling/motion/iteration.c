@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-/* The proximal term of a step's last force, which is never checked, and the usual limit of others.
- */
+/* The proximal term of a step's last force, which is never checked, and the most of the others. */
 static const double most_shift = 1e-2;
 
 /* An error below this fraction of the tolerance is rounding. */
@@ -127,6 +126,10 @@ static pcs_status answer_response(pcs_exchange *x, pcs_error *error) {
 }
 
 static pcs_status give_up(const pcs_exchange *x, pcs_error *error) {
+    static const char noisy[] = "if the host's answers are that noisy, as an adaptive integrator's "
+                                "can be, tighten its tolerances or raise host.tolerance";
+    static const char wrong[] = "check that the host applies each force to that point and that the "
+                                "point can yield, or shorten the step";
     const pcs_motion_state *state = x->to;
     const pcs_port *worst = NULL;
     for (size_t i = 0; i < state->port_count; i++)
@@ -141,10 +144,9 @@ static pcs_status give_up(const pcs_exchange *x, pcs_error *error) {
                         exchanges, state->iteration.moved);
     return pcs_fail(error, PCS_NOT_CONVERGED,
                     "no convergence in %u exchanges: the law at node \"%s\" is off by %.3g m/s, "
-                    "and %.3g m/s is allowed; check that the host applies each force to that "
-                    "point and that the point can yield, or shorten the step",
+                    "and %.3g m/s is allowed; %s",
                     exchanges, pcs_motion_node(x->motion, worst->node)->name, worst->error,
-                    x->tolerance);
+                    x->tolerance, worst->error < 1e-4 ? noisy : wrong);
 }
 
 static pcs_status answer_prediction(pcs_exchange *x, pcs_error *error) {

@@ -54,13 +54,15 @@ void pcs_motion_observe(const pcs_motion *motion, const double *position, const 
     }
 }
 
-/* Newton's law for a contact that closes nearer to this step than to the next. Any other may
- * close its gap but not cross it. `line` and `speed` are gap and rate at the start of the step. */
+/* Newton's law for an open contact that closes nearer to this step than to the next. Any other
+ * may close its gap but not cross it. `line` and `speed` are gap and rate at the start of the step.
+ */
 static void set_contact_law(const pcs_exchange *x, pcs_port *port, const pcs_surface *surface,
                             double line, double speed) {
     double h = x->scheme.h;
     double gap = line + x->scheme.lead * port->before[0];
-    bool rebounds = surface->restitution > 0 || surface->tangential_restitution > 0;
+    bool rebounds =
+        !port->was_loaded && (surface->restitution > 0 || surface->tangential_restitution > 0);
     port->friction = surface->friction;
     port->approach = pcs_max(0, x->from->h > 0 ? -port->before[0] : -speed);
     v3_store(port->offset, (vec3){0, 0, 0});
@@ -69,7 +71,7 @@ static void set_contact_law(const pcs_exchange *x, pcs_port *port, const pcs_sur
         return;
     }
     port->offset[0] = -surface->restitution * port->approach;
-    for (size_t k = 1; k < 3 && !port->was_loaded && port->approach > 0; k++)
+    for (size_t k = 1; k < 3 && port->approach > 0; k++)
         port->offset[k] = surface->tangential_restitution * port->before[k];
 }
 

@@ -94,7 +94,8 @@ static void make_slope(linear_host *host, const char *method, double degrees, do
     double c = cos(degrees * PCS_PI / 180), s = sin(degrees * PCS_PI / 180);
     host_make(host, g,
               "host: %s\nnodes: [{velocity: [%.17g, 0, %.17g]}]\n"
-              "planes: [{point: [0, 0, 0], normal: [%.17g, 0, %.17g], friction: %g}]",
+              "planes: [{point: [0, 0, 0], normal: [%.17g, 0, %.17g], friction: %g,\n"
+              "          restitution: 0.8}]",
               method, speed * c, speed * s, -s, c, mu);
 }
 
