@@ -172,6 +172,20 @@ static void read_outputs(pcs_force_coupling *coupling, const pcs_force_state *pl
     }
 }
 
+/* Where a nudge decides whether an impact falls within the step, the velocity jumps. The derivative
+ * must then come from the other side. */
+static bool crossed_a_jump(const pcs_force_coupling *coupling, const pcs_force_state *plain,
+                           const pcs_force_trial *probe) {
+    const struct pcs_probes *probes = coupling->mechanism->probes;
+    double expected = 0, seen = 0;
+    for (const source *item = probes->sources; item < probes->sources + probes->count; item++)
+        if (probes->nudged[item->group] == item)
+            expected = pcs_max(expected, fabs(item->nudge) * (item->mass > 0 ? probe->h / item->mass : 1));
+    for (size_t i = 0; i < coupling->mechanism->multibody->dynamics.dofs; i++)
+        seen = pcs_max(seen, fabs(probe->to->mechanism.v[i] - plain->mechanism.v[i]));
+    return seen > 1e3 * expected;
+}
+
 pcs_status pcs_probes_run(pcs_force_coupling *coupling, const pcs_force_trial *trial,
                           const pcs_request *request, pcs_error *error) {
     struct pcs_probes *probes = coupling->mechanism->probes;
@@ -186,6 +200,12 @@ pcs_status pcs_probes_run(pcs_force_coupling *coupling, const pcs_force_trial *t
     for (uint32_t rank = 0; rank < count; rank++) {
         nudge_inputs(coupling, trial, rank, probe.to->frames);
         PCS_TRY(pcs_mechanism_advance(coupling, &probe, true, error));
+        if (crossed_a_jump(coupling, trial->to, &probe)) {
+            for (size_t i = 0; i < probes->count; i++)
+                probes->sources[i].nudge *= -1;
+            nudge_inputs(coupling, trial, rank, probe.to->frames);
+            PCS_TRY(pcs_mechanism_advance(coupling, &probe, true, error));
+        }
         read_outputs(coupling, trial->to, probe.to, rank, request->jacobian);
     }
     return PCS_OK;

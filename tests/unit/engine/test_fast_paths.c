@@ -30,8 +30,8 @@ void *__wrap_realloc(void *memory, size_t size) {
 
 enum { NODES = 9 };
 
-/* A load, even of zero, takes a node off the fast paths. The wall is smooth, so that a corner has
- * only one solution. */
+/* A load, even of zero, takes a node off the fast paths. The wall is smooth and askew to the
+ * facets, so that a corner has only one solution. */
 static void write_scene(pcs_text *text, uint64_t seed, bool loaded) {
     pcs_text_format(text, "gravity: [0.3, 0, -9.81]\nintegrator: {theta: %g, gamma: %g}\n",
                     test_random(&seed, 0.5, 1), test_random(&seed, 0, 1));
@@ -41,7 +41,7 @@ static void write_scene(pcs_text *text, uint64_t seed, bool loaded) {
     pcs_text_format(text, " tangential_restitution: %g}\n",
                     pcs_max(0, test_random(&seed, -1, 0.5)));
     pcs_text_add(text,
-                 "  - {point: [0.1, 0, 0], normal: [-1, 0, 0], nodes: [n1, n2, n3, n4]}\nnodes:\n");
+                 "  - {point: [0.1, 0, 0], normal: [-1, 0.23, 0], nodes: [n1, n2, n3, n4]}\nnodes:\n");
     for (size_t i = 0; i < NODES; i++)
         pcs_text_format(
             text, "  - {name: n%zu, mass: %g, position: [0, 0, %g], velocity: [%g, %g, -0.3]}\n", i,

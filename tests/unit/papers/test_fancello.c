@@ -66,8 +66,8 @@ static void the_chain_under_every_scheme(void) {
         COMPARE("chain: mean force on the wall [N]", impulse, 100, 1);
         CHECK(r.now->contact_count == 0);
         printf("\n    chain: energy at the end %.4g J", rig_energy(&r));
-        if (euler)
-            CHECK(r.now->energy.unexplained < -1); /* implicit Euler damps the waves */
+        if (euler) /* it damps the waves */
+            CHECK_BELOW(r.now->energy.unexplained, -1);
         else
             COMPARE("chain: that and the impacts' loss [J]",
                     rig_energy(&r) + r.now->energy.impact_loss, 50, 0.1);
