@@ -104,7 +104,7 @@ void bench_step(const bench_settings *settings) {
            "height, m");
     time_engines(1, one);
     time_engines(100, hundred);
-    puts("  MuJoCo's contacts are soft and push off while they slide; its faster cone counts.");
+    puts("  MuJoCo's contacts are soft, hence its errors. Its faster cone counts.");
     compare(hundred[KERNEL], hundred, 50, "times as fast as Siconos Kernel, 100 nodes");
     compare(fmin(hundred[PYRAMIDAL], hundred[ELLIPTIC]), hundred, 10,
             "times as fast as MuJoCo, 100 nodes");
