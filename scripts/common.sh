@@ -6,8 +6,8 @@ build=${PERCUSS_BUILD:-$root/build}
 jobs=${PERCUSS_JOBS:-$(nproc)}
 
 # A name that ends in ? is left out where the distribution does not have it.
-build_packages=(gcc libc6-dev make cmake pkg-config libzmq3-dev libmsgpack-dev libyaml-dev
-    libsuitesparse-dev libzip-dev 'libjs-dygraphs?' 'libsiconos-numerics-dev?')
+build_packages=(gcc libc6-dev make ninja-build cmake pkg-config libzmq3-dev libmsgpack-dev
+    libyaml-dev libsuitesparse-dev libzip-dev 'libjs-dygraphs?' 'libsiconos-numerics-dev?')
 test_packages=("${build_packages[@]}" g++ gfortran libcunit1-dev libsundials-dev
     python3 python3-zmq python3-msgpack python3-numpy python3-scipy python3-pandas python3-yaml
     python3-jsonschema python3-distributed python3-pip python3-setuptools python3-wheel
@@ -90,10 +90,16 @@ quietly() {
     return 1
 }
 
+# It affects only folders that are not configured yet.
+prefer_ninja() {
+    ! command -v ninja >/dev/null || export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+}
+
 # configure FOLDER [CMAKE OPTION]...
 configure() {
     local folder=$1
     shift
+    prefer_ninja
     quietly cmake -S "$root" -B "$folder" "$@"
 }
 
