@@ -122,7 +122,7 @@ static double largest_change(const correction *c) {
 
 /* A learned mobility can pose a problem with no answer. A larger shift always gives it one, and
  * changes only the path of the iteration. */
-static pcs_status solve_contacts(correction *c, double shift, double least, pcs_error *error) {
+static pcs_status solve_contacts(correction *c, pcs_proximal proximal, pcs_error *error) {
     pcs_motion *motion = c->x->motion;
     pcs_motion_state *state = c->x->to;
     for (uint32_t i = 0; i < state->port_count; i++)
@@ -130,7 +130,7 @@ static pcs_status solve_contacts(correction *c, double shift, double least, pcs_
             c->members[c->count++] = i;
     pcs_contact_problem problem = {c->count,  c->row_start,     c->column,
                                    c->blocks, c->free_velocity, c->friction};
-    for (;;) {
+    for (double shift = proximal.first, least = proximal.least;;) {
         assemble(c, shift);
         pcs_status status = pcs_solver_solve(motion->solver, &problem, c->force, c->velocity,
                                              motion->port_states, &state->iteration.tally, error);
@@ -141,7 +141,7 @@ static pcs_status solve_contacts(correction *c, double shift, double least, pcs_
         PCS_TRY(status);
         state->iteration.shift = shift;
         state->iteration.restraint = shift * largest_change(c);
-        if (shift <= least || state->iteration.restraint <= c->x->tolerance / 2)
+        if (shift <= least || state->iteration.restraint <= proximal.allowed)
             return PCS_OK;
         shift = pcs_max(shift / 10, least);
     }
@@ -162,7 +162,7 @@ static void apply(correction *c) {
     }
 }
 
-pcs_status pcs_motion_correct(pcs_exchange *x, double shift, double least, pcs_error *error) {
+pcs_status pcs_motion_correct(pcs_exchange *x, pcs_proximal proximal, pcs_error *error) {
     correction c = {.x = x};
     if (x->to->port_count == 0)
         return PCS_OK;
@@ -171,7 +171,7 @@ pcs_status pcs_motion_correct(pcs_exchange *x, double shift, double least, pcs_e
     for (size_t r = 0; r < c.order; r++)
         if (is_smooth_row(&c, r))
             eliminate(&c, r);
-    PCS_TRY(solve_contacts(&c, shift, least, error));
+    PCS_TRY(solve_contacts(&c, proximal, error));
     for (size_t i = 0; i < 3 * c.count; i++) {
         size_t port = c.members[i / 3];
         c.change[3 * port + i % 3] = c.force[i] - x->to->ports[port].force[i % 3];

@@ -10,13 +10,14 @@ static const double most_shift = 1e-2;
 static const double negligible = 1e-5;
 
 /* The proximal term keeps noise from throwing the redundant forces about. It is as large as still
- * leaves the error within the tolerance, unless the mobility has proved untrustworthy. */
+ * removes nearly all of the error, and larger if the mobility has proved untrustworthy. */
 static pcs_status correct(pcs_exchange *x, double worst, pcs_error *error) {
     const pcs_iteration *iteration = &x->to->iteration;
     bool exact = x->to->given != PCS_NONE && iteration->corrections < 2;
     double least = pcs_max(iteration->caution, x->motion->least_mobility * (exact ? 0.01 : 2));
-    double first = pcs_min(0.03 * x->tolerance / worst, most_shift);
-    return pcs_motion_correct(x, pcs_max(first, least), least, error);
+    double allowed = pcs_max(x->tolerance / 2, exact && x->last ? 0 : 0.01 * worst);
+    double first = pcs_min(0.06 * allowed / worst, most_shift);
+    return pcs_motion_correct(x, (pcs_proximal){pcs_max(first, least), least, allowed}, error);
 }
 
 /* A host that answers after one of its own iterations still moves when the force is held. */
@@ -37,7 +38,7 @@ static void remember_response(pcs_motion_state *state) {
 
 /* The host never reports its answer to the last force, so the traces take the expected one. */
 static pcs_status polish(pcs_exchange *x, pcs_error *error) {
-    PCS_TRY(pcs_motion_correct(x, most_shift, most_shift, error));
+    PCS_TRY(pcs_motion_correct(x, (pcs_proximal){most_shift, most_shift, 0}, error));
     const pcs_scheme *scheme = &x->scheme;
     for (pcs_port *port = x->to->ports; port < x->to->ports + x->to->port_count; port++) {
         size_t first = pcs_port_trace(x->motion, port);
@@ -78,17 +79,25 @@ static bool has_misled(const pcs_iteration *iteration, double worst) {
     return worst > iteration->error && worst >= 2 * iteration->restraint;
 }
 
+/* Caution cannot reach a solution that sliding friction makes unstable; only a true mobility can.
+ * So when it has not helped, what was learned is dropped. */
 static pcs_status improve(pcs_exchange *x, double worst, pcs_error *error) {
     pcs_iteration *iteration = &x->to->iteration;
     iteration->corrections++;
-    if (pcs_motion_probe(x)) {
-        iteration->error = INFINITY;
-        return PCS_OK;
-    }
     if (has_misled(iteration, worst))
-        iteration->caution = pcs_min(pcs_max(5 * iteration->shift, 1e-3), 30);
+        iteration->caution = pcs_max(5 * iteration->shift, 1e-3);
     else if (worst < 2 * iteration->restraint)
         iteration->caution /= 4;
+    if (iteration->caution > 1) {
+        iteration->caution = 0;
+        if (!pcs_motion_forget(x))
+            return pcs_out_of_memory(error);
+    }
+    if (pcs_motion_probe(x)) {
+        iteration->error = INFINITY;
+        iteration->restraint = 0;
+        return PCS_OK;
+    }
     iteration->error = worst;
     return correct(x, worst, error);
 }
@@ -136,7 +145,7 @@ static pcs_status give_up(const pcs_exchange *x, pcs_error *error) {
         if (!worst || state->ports[i].error > worst->error)
             worst = &state->ports[i];
     unsigned exchanges = state->iteration.exchanges;
-    if (!worst || state->iteration.held || state->host.lag > 0.5)
+    if (!worst || state->host.lag > 0.5 || lack_of(state) > worst->error)
         return pcs_fail(error, PCS_NOT_CONVERGED,
                         "no convergence in %u exchanges: the host's own iteration does not settle "
                         "while the force is held (it last moved by %.3g m/s); check that the host "

@@ -289,6 +289,15 @@ bool pcs_motion_learn(pcs_exchange *x) {
     return unfinished > 0 || make_positive(x);
 }
 
+bool pcs_motion_forget(pcs_exchange *x) {
+    pcs_motion_state *state = x->to;
+    for (size_t i = 0; i < 9 * state->port_count * state->port_count; i++)
+        state->learned[i] = 0;
+    for (pcs_port *port = state->ports; port < state->ports + state->port_count; port++)
+        port->rows = port->tries = 0;
+    return pcs_motion_gather_mobility(x);
+}
+
 static uint32_t first_group(const pcs_motion_state *state) {
     uint32_t first = 0;
     for (const pcs_port *port = state->ports; port < state->ports + state->port_count; port++)
@@ -303,7 +312,9 @@ bool pcs_motion_probe(pcs_exchange *x) {
     if (first_group(state) == 0) {
         uint32_t wanted = 0;
         for (pcs_port *port = state->ports; port < end; port++) {
-            if (!pcs_port_is_known(port) && port->error > x->tolerance) {
+            bool matters =
+                port->error > x->tolerance || port->force[0] != 0 || port->kind == PCS_PORT_MASS;
+            if (matters && !pcs_port_is_known(port)) {
                 port->group = 1 + wanted++ % PROBE_GROUPS;
                 port->probe_speed = probing_speed(x, port);
             }

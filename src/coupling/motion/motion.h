@@ -232,14 +232,21 @@ double pcs_motion_judge(pcs_exchange *x);
 bool pcs_motion_gather_mobility(pcs_exchange *x);
 /* Improves the learned mobility from the response. False: no memory. */
 bool pcs_motion_learn(pcs_exchange *x);
+/* Drops all that was learned. False: no memory. */
+bool pcs_motion_forget(pcs_exchange *x);
 /* Adds probing forces if a port that matters is not yet known. */
 bool pcs_motion_probe(pcs_exchange *x);
 
 /* correct.c */
+/* A proximal term, as a fraction of each port's mobility. It starts at `first`, and falls as far as
+ * `least` while it leaves more than the error `allowed` [m/s]. */
+typedef struct pcs_proximal {
+    double first, least, allowed;
+} pcs_proximal;
+
 /* Sets the ports' forces to those that meet their laws if the mobility is right, and their
- * velocities to the ones that would follow. The proximal term starts at `shift`, and falls as far
- * as `least` while it keeps the laws from being met. */
-pcs_status pcs_motion_correct(pcs_exchange *x, double shift, double least, pcs_error *error);
+ * velocities to the ones that would follow. */
+pcs_status pcs_motion_correct(pcs_exchange *x, pcs_proximal proximal, pcs_error *error);
 
 /* formula.c */
 /* Fails if the host's positions show that it does not use the declared step and method. */

@@ -272,14 +272,15 @@ static double law_error(const pcs_exchange *x, pcs_port *port) {
     if (pcs_port_is_rigid(port)) {
         vec3 u = v3_add(v3_load(port->velocity), v3_load(port->offset));
         if (!pcs_port_is_known(port))
-            return pcs_max(0, -u.x);
+            return pcs_max(port->force[0] != 0 ? 2 * x->tolerance : 0, -u.x);
         return v3_norm(pcs_law_error(pcs_solver_cone(x->motion->solver), port->friction,
                                      v3_scale(w, v3_load(port->force)), u));
     }
     if (port->kind == PCS_PORT_PENALTY)
         set_penalty_law(x, port);
     if (!pcs_port_is_known(port))
-        return port->kind == PCS_PORT_MASS || port->target[0] > 0 ? 2 * x->tolerance : 0;
+        return port->kind == PCS_PORT_MASS || port->target[0] != port->force[0] ? 2 * x->tolerance
+                                                                                : 0;
     double error = 0;
     for (size_t k = 0; k < 3; k++)
         error =
