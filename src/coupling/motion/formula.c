@@ -61,8 +61,13 @@ static pcs_status check_step(pcs_exchange *x, const evidence *e, double floor, p
                     ratio * x->scheme.h, x->scheme.h);
 }
 
-/* With another method, a sudden change of velocity moves the points by another fraction of h.
- * That is systematic, so it must show in most jumps. */
+/* A wrong method is systematic, so it must show in most of the jumps so far. */
+static bool most_jumps_differ(const pcs_exchange *x, bool this_one_differs) {
+    x->to->host.credit += this_one_differs ? -1 : 1;
+    return x->to->host.credit < 0;
+}
+
+/* With another method, a sudden change of velocity moves the points by another fraction of h. */
 static pcs_status check_method(const pcs_exchange *x, const evidence *e, double floor,
                                pcs_error *error) {
     const pcs_host_traits *before = &x->from->host;
@@ -74,8 +79,7 @@ static pcs_status check_method(const pcs_exchange *x, const evidence *e, double 
     double askew = 1 - e->misfit_jolt * e->misfit_jolt / (e->misfit * e->jolt);
     bool differs = misfit > 30 * before->misfit + floor && difference > 0.002 &&
                    askew < (difference > 0.02 ? 1e-2 : 4e-4);
-    x->to->host.credit += differs ? -1 : 1;
-    if (x->to->host.credit >= 0)
+    if (!most_jumps_differ(x, differs))
         return PCS_OK;
     return pcs_fail(error, PCS_BAD_INPUT,
                     "the host's method or step differs from the model's: a jump of velocity moved "
@@ -84,9 +88,12 @@ static pcs_status check_method(const pcs_exchange *x, const evidence *e, double 
                     found / x->scheme.h, declared / x->scheme.h);
 }
 
-/* A host that holds its force over the step has no share of an impulse left for the next. */
+/* A host that holds its force over the step has no share of an impulse left for the next, though
+ * its own vibration can look like one now and then. */
 static pcs_status check_aftermath(const pcs_exchange *x, pcs_error *error) {
     const pcs_motion_state *last = x->last;
+    if (!x->to->iteration.converged)
+        return PCS_OK;
     for (size_t i = 0; i < last->port_count; i++)
         if (last->ports[i].kind != PCS_PORT_MASS && last->ports[i].force[0] != 0)
             return PCS_OK;
@@ -95,8 +102,8 @@ static pcs_status check_aftermath(const pcs_exchange *x, pcs_error *error) {
             continue;
         size_t trace = pcs_port_trace(x->motion, port);
         double during = x->start[trace].a, after = x->end[trace].a;
-        if (during > 30 * fabs(port->calm) && x->scheme.h * during > 1e-2 && after > during / 4 &&
-            after < 3 * during && x->to->iteration.converged)
+        bool jumped = during > 30 * port->calm && x->scheme.h * during > 1e-2;
+        if (jumped && most_jumps_differ(x, after > during / 4 && after < 3 * during))
             return pcs_fail(error, PCS_BAD_INPUT,
                             "the host's method differs from the model's: an impulse on node "
                             "\"%s\" went on acting in the next step, which constant-force rules "

@@ -33,7 +33,7 @@ typedef struct pcs_port {
     uint32_t idle;     /* steps since it last carried load */
     double closing;    /* penalty: the speed at which it last closed */
     pcs_impact impact; /* a landing that the next step completes, if its speed is not zero */
-    double calm;       /* the normal acceleration before it last took load */
+    double calm;       /* the normal acceleration that the host had of its own, before the load */
     bool struck;       /* its force stopped an approach */
     double refund[3];  /* see pcs_echo_refund */
     pcs_trace echo[3]; /* of its impacts, at the start of the step */

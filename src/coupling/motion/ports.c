@@ -94,7 +94,7 @@ static void measure_plane(const pcs_exchange *x, pcs_port *port) {
     read_traces(x, port);
     set_contact_law(x, port, &plane->surface, start->line, start->v);
     if (!port->was_loaded)
-        port->calm = start->a;
+        port->calm = fabs(start->a) + x->from->host.jolt / (x->scheme.h * x->scheme.h);
     if (port->kind == PCS_PORT_PENALTY && start->q >= 0)
         port->closing = -start->v;
 }
