@@ -1,8 +1,7 @@
-"""Writes walker.yaml from Jansen's lengths: python3 make_walker.py > walker.yaml
+#!/usr/bin/python3
+"""Prints walker.yaml, from Jansen's lengths."""
 
-Points in a leg's plane are complex numbers, x + iz.
-"""
-
+import argparse
 from dataclasses import dataclass
 
 SCALE = 0.01  # metres for each of Jansen's units
@@ -13,6 +12,8 @@ TRIANGLE_MASS = 0.5  # kg, at the centroid
 HIP_INERTIA = (0.008, 0.015, 0.008)  # kg m2, about x, y and z
 FOOT_INERTIA = (0.012, 0.02, 0.008)
 TOE_MASS = 0.2
+BAR_STIFFNESS = 1e7  # N, Young's modulus times the area
+BAR_DAMPING = 1e3  # N s
 CLEARANCE = 1e-4  # m, of the lowest feet at the start
 
 # Two pairs of sections across the machine: their distance from its middle, and where their crank
@@ -21,6 +22,7 @@ SECTIONS = {"outer": (0.45, M), "inner": (0.15, -M)}
 ENDS = {"aft": -1, "fore": 1}
 
 
+# Points in a leg's plane are complex numbers, x + iz.
 def meet(first: complex, first_length: float, second: complex, second_length: float) -> complex:
     """The joint of two bars, to the left of the line from `first` to `second`."""
     span = abs(second - first)
@@ -88,11 +90,17 @@ def bearings(leg: Leg) -> list[str]:
     ]
 
 
-def bars(leg: Leg) -> list[str]:
+def bars(leg: Leg, rigid: bool) -> list[str]:
     ends = {"j": ("crankshaft", "pin", "hip", "upper"), "k": ("crankshaft", "pin", "foot", "lower"),
             "c": ("chassis", "hip", "foot", "lower"), "f": ("hip", "outer", "foot", "knee")}
-    return [leg.item(f"_{bar}", f"between: [{leg.anchor(*end[:2])},\n"
-                     f"               {leg.anchor(*end[2:])}]") for bar, end in ends.items()]
+    items = []
+    for bar, end in ends.items():
+        length = abs(leg.joints[end[1]] - leg.joints[end[3]])
+        law = "" if rigid else (f"stiffness: {BAR_STIFFNESS / length:.0f}, "
+                                f"damping: {BAR_DAMPING / length:.2f},\n     ")
+        items.append(leg.item(f"_{bar}", f"{law}between: [{leg.anchor(*end[:2])},\n"
+                              f"               {leg.anchor(*end[2:])}]"))
+    return items
 
 
 def toe(leg: Leg) -> list[str]:
@@ -100,13 +108,17 @@ def toe(leg: Leg) -> list[str]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rigid", action="store_true", help="make the bars rigid rods")
+    rigid = parser.parse_args().rigid
     legs = [Leg(f"{section}_{end}", y, leg_joints(pin_x, sign))
             for section, (y, pin_x) in SECTIONS.items() for end, sign in ENDS.items()]
     height = CLEARANCE - min(leg.joints["toe"].imag for leg in legs)
     for leg in legs:
         leg.joints = {name: point + 1j * height for name, point in leg.joints.items()}
-    bodies, joints, rods, nodes = ("\n".join(line for leg in legs for line in part(leg))
-                                   for part in (triangles, bearings, bars, toe))
+    bodies, joints, nodes = ("\n".join(line for leg in legs for line in part(leg))
+                             for part in (triangles, bearings, toe))
+    links = "\n".join(line for leg in legs for line in bars(leg, rigid))
     print(f"""\
 # Made by make_walker.py; README.md describes the machine.
 percuss: 1
@@ -114,7 +126,7 @@ title: Jansen's walker
 time: {{step: 1.0e-3, end: 4.35}}  # the start, then two turns of the crank
 gravity: [0, 0, -9.81]
 contact: {{cone: exact}}
-host: {{coupling: motion}}
+host: {{coupling: motion, method: constant-force}}
 integrator: {{project: true}}  # for --monolithic
 planes:
   - {{name: floor, normal: [0, 0, 1], restitution: 0.8, friction: 1.2}}
@@ -131,8 +143,8 @@ bodies:
   - {{name: crankshaft, side: host, mass: 1, position: [0, 0, {height:.12g}],
      inertia: [0.08, 0.01, 0.08]}}
 {bodies}
-rods:
-{rods}
+{"rods" if rigid else "springs"}:  # the bars
+{links}
 nodes:  # the toes
 {nodes}""")
 
