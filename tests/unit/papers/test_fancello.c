@@ -50,29 +50,38 @@ static void the_oscillator_under_every_scheme(void) {
 }
 
 /* The wall's force is the impedance sqrt(k m) times the speed, until the wave has been to the far
- * end and back. Only the first mass's impacts lose energy. */
+ * end and back. Returns the energy at the end, plus what the first mass's impacts lost. */
+static double run_chain(pcs_method method, double theta, double h) {
+    rig r = rig_open(read_model("thesis/chain.yaml",
+                                "time.end=2.3 time.step=%g integrator.method=%s "
+                                "integrator.theta=%g",
+                                h, pcs_method_names[method], theta));
+    double impulse = 0;
+    while (rig_step(&r))
+        impulse += r.now->t > 0.6 && r.now->t <= 1.6 ? r.reply.impulse[0] : 0;
+    printf("\n    %s, theta = %g, h = %g", pcs_method_names[method], theta, h);
+    COMPARE("chain: mean force on the wall [N]", impulse, 100, 1);
+    CHECK(r.now->contact_count == 0);
+    printf("\n    chain: energy at the end %.4g J", rig_energy(&r));
+    double accounted = rig_energy(&r) + r.now->energy.impact_loss;
+    rig_close(&r);
+    return accounted;
+}
+
 static void the_chain_under_every_scheme(void) {
-    for (size_t variant = 0; variant <= METHOD_COUNT; variant++) {
-        bool euler = variant == METHOD_COUNT;
-        const char *method = pcs_method_names[euler ? PCS_MOREAU_JEAN : variant];
-        rig r = rig_open(
-            read_model("thesis/chain.yaml",
-                       "time.end=2.3 time.step=2e-3 integrator.method=%s integrator.theta=%g",
-                       method, euler ? 1 : 0.5));
-        double impulse = 0;
-        while (rig_step(&r))
-            impulse += r.now->t > 0.6 && r.now->t <= 1.6 ? r.reply.impulse[0] : 0;
-        printf("\n    %s%s", method, euler ? ", theta = 1" : "");
-        COMPARE("chain: mean force on the wall [N]", impulse, 100, 1);
-        CHECK(r.now->contact_count == 0);
-        printf("\n    chain: energy at the end %.4g J", rig_energy(&r));
-        if (euler) /* it damps the waves */
-            CHECK_BELOW(r.now->energy.unexplained, -1);
-        else
-            COMPARE("chain: that and the impacts' loss [J]",
-                    rig_energy(&r) + r.now->energy.impact_loss, 50, 0.1);
-        rig_close(&r);
+    for (pcs_method method = 0; method < (pcs_method)METHOD_COUNT; method++) {
+        double accounted = run_chain(method, 0.5, 2e-3);
+        if (method == PCS_NSGA || method == PCS_NSGA_PVA) {
+            /* A position correction changes the springs' energy, by an amount of first order. */
+            double finer = run_chain(method, 0.5, 1e-3);
+            CHECK_BELOW(accounted, 50);
+            COMPARE("chain: order of the unexplained energy", log2((50 - accounted) / (50 - finer)),
+                    1, 0.1);
+            accounted = 2 * finer - accounted;
+        }
+        COMPARE("chain: that and the impacts' loss [J]", accounted, 50, 0.1);
     }
+    CHECK_BELOW(run_chain(PCS_MOREAU_JEAN, 1, 2e-3), 49); /* it damps the waves */
 }
 
 /* Both masses move as one kilogram on the spring, which is slack 0.5 m above the floor. */
