@@ -25,7 +25,7 @@ install(DIRECTORY examples DESTINATION ${data} USE_SOURCE_PERMISSIONS
         PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE PATTERN results EXCLUDE)
 install(DIRECTORY docs TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md TYPE DOC)
 install(DIRECTORY proto TYPE DOC FILES_MATCHING PATTERN *.md)
 
 # find_package(Percuss)

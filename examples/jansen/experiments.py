@@ -24,7 +24,7 @@ DECK = HERE.parent / "mbdyn/walker/walker.mbd"
 START = 0.35  # s, until the crank is up to speed
 STEP_OF_GAIT = 1.0  # s, half a turn, after which the other four feet do the same
 ONE_TURN = f"time.end={START + 2 * STEP_OF_GAIT}"
-SOLVERS = ("auto", "lemke", "siconos-lemke", "avi-caoferris", "rpgs", "newton-fb")
+SOLVERS = ("auto", "lemke", "siconos-lemke", "avi-caoferris", "pivot", "newton-fb")
 
 
 @dataclass

@@ -66,10 +66,14 @@ class Turn:
         return float(self.forces[1:, :, 2].sum(axis=1).mean())
 
     @property
+    def sliding(self) -> NDArray[np.bool_]:
+        speeds = np.linalg.norm(self.velocities[..., :2], axis=2)
+        return np.logical_and(self.slipping, speeds > SLIP_SPEED).astype(bool)
+
+    @property
     def side_shares(self) -> Array:
         """At each instant of a foot's sliding: friction across its path, over that along it."""
-        sliding = self.slipping & (np.linalg.norm(self.velocities[..., :2], axis=2) > SLIP_SPEED)
-        (fx, fy, _), (vx, vy, _) = self.forces[sliding].T, self.velocities[sliding].T
+        (fx, fy, _), (vx, vy, _) = self.forces[self.sliding].T, self.velocities[self.sliding].T
         return np.array(abs((fx * vy - fy * vx) / (fx * vx + fy * vy)))
 
 

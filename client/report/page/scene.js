@@ -60,7 +60,8 @@ class Scene {
                                                          .map(name => named.get(name)));
         this.points = points.map(point => ({...point, locate: locator(run, point)}));
         this.carrier = this.points.find(point => point.body !== undefined);
-        this.links = lines.filter(([, , kind]) => kind !== BODY);
+        this.links = lines.filter(([, , kind]) => kind !== BODY)
+            .map(([from, to, kind]) => [from, to, kind === SPRING && this.isBar(from, to) ? ROD : kind]);
         this.bodies = this.gatherBodies(lines);
         this.planes = model.planes.map(plane => ({...plane,
             point: vectorIn(run.planes.frames, `${plane.name}.`) || (() => plane.pose.slice(0, 3)),
@@ -70,6 +71,14 @@ class Scene {
         this.choosePaths();
         this.measure(model.gravity);
         this.planes.forEach(plane => { plane.stop = this.stopOf(plane); });
+    }
+
+    // A spring whose length changes too little to see stands for an elastic bar.
+    isBar(from, to) {
+        const ends = [from, to].map(index => this.points[index]);
+        const [least, most] = extent(Array.from(this.times, (_, frame) =>
+            Math.hypot(...add(ends[0].locate(frame), ends[1].locate(frame), -1))));
+        return most - least < 1e-3 * most;
     }
 
     // A plane that is no floor, and only ever holds one node close by, is a stop for that node.
