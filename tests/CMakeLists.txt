@@ -9,6 +9,9 @@ target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test-support PUBLIC PERCUSS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test-support PUBLIC PkgConfig::CUNIT m)
 
+add_library(allocation-counter OBJECT support/allocations.c)
+target_link_options(allocation-counter INTERFACE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+
 function(percuss_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400

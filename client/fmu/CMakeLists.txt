@@ -6,16 +6,16 @@ target_include_directories(percuss-fmu-unit PUBLIC ${PROJECT_SOURCE_DIR}/client
                                                    ${PROJECT_SOURCE_DIR}/src)
 
 set(archives "")
-foreach(name klu btf amd camd colamd cxsparse suitesparseconfig yaml)
+foreach(name klu btf amd colamd cxsparse suitesparseconfig yaml)
   find_library(PERCUSS_STATIC_${name} lib${name}.a HINTS ${YAML_LIBRARY_DIRS})
   list(APPEND archives ${PERCUSS_STATIC_${name}})
 endforeach()
-set(link_options -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map -Wl,--wrap=stdout)
+set(link_options -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(NOT archives MATCHES NOTFOUND)
   include(CheckCSourceCompiles)
   set(CMAKE_REQUIRED_LINK_OPTIONS -shared ${link_options} -Wl,--allow-multiple-definition)
   set(CMAKE_REQUIRED_LIBRARIES -Wl,--whole-archive ${archives} -Wl,--no-whole-archive)
-  check_c_source_compiles("void *__wrap_stdout; int main(void) { return 0; }"
+  check_c_source_compiles("int main(void) { return 0; }"
                           PERCUSS_ARCHIVES_ARE_RELOCATABLE)
 endif()
 
@@ -23,7 +23,7 @@ set(licences ${CMAKE_CURRENT_BINARY_DIR}/license.txt)
 if(PERCUSS_ARCHIVES_ARE_RELOCATABLE)
   # OpenMP's threads would outlive an unloaded FMU, so the file that starts them is built again
   # without it, and takes the place of the one in the engine's archive.
-  add_library(percuss-fmu MODULE stdout.c ${PROJECT_SOURCE_DIR}/src/coupling/force/free_nodes.c)
+  add_library(percuss-fmu MODULE ${PROJECT_SOURCE_DIR}/src/coupling/force/free_nodes.c)
   set_target_properties(percuss-fmu PROPERTIES PREFIX "" SUFFIX .so
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
                         LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,6 +1,7 @@
 /* From libyaml's events to a document, within the limits. */
 #include "base/memory.h"
 #include "model/document.h"
+#include "model/json_escapes.h"
 #include "model/names.h"
 
 #include <string.h>
@@ -26,7 +27,7 @@ typedef struct parser {
     pcs_names anchors; /* indices into `anchored` */
     subtree *anchored;
     size_t anchored_count, anchored_capacity;
-    pcs_pool anchor_names;
+    pcs_pool pool;
     pcs_error *error;
 } parser;
 
@@ -271,9 +272,8 @@ static pcs_status take_properties(parser *p, const char **name) {
     if (tag && strncmp((const char *)tag, standard, sizeof standard - 1) != 0)
         return refuse(p, PCS_BAD_MODEL, event_line(p), "unknown tag %.80s", (const char *)tag);
     if (anchor)
-        *name = pcs_pool_copy_text(&p->anchor_names, (const char *)anchor,
-                                   strlen((const char *)anchor));
-    return p->anchor_names.failed ? pcs_out_of_memory(p->error) : PCS_OK;
+        *name = pcs_pool_copy_text(&p->pool, (const char *)anchor, strlen((const char *)anchor));
+    return p->pool.failed ? pcs_out_of_memory(p->error) : PCS_OK;
 }
 
 /* Reads the value that begins at the current event, and stops on its last event. */
@@ -327,16 +327,18 @@ static pcs_status take_stream(parser *p, uint32_t *root) {
 
 pcs_status pcs_document_parse(pcs_document *document, const char *text, size_t length, int setting,
                               uint32_t *root, pcs_error *error) {
-    parser p = {
-        .document = document, .text = text, .length = length, .setting = setting, .error = error};
-    if (!yaml_parser_initialize(&p.yaml))
+    parser p = {.document = document, .length = length, .setting = setting, .error = error};
+    p.text = pcs_join_surrogates(text, &p.length, &p.pool);
+    if (!p.text || !yaml_parser_initialize(&p.yaml)) {
+        pcs_pool_free(&p.pool);
         return pcs_out_of_memory(error);
-    yaml_parser_set_input_string(&p.yaml, (const unsigned char *)text, length);
+    }
+    yaml_parser_set_input_string(&p.yaml, (const unsigned char *)p.text, p.length);
     pcs_status status = take_stream(&p, root);
     yaml_event_delete(&p.event);
     yaml_parser_delete(&p.yaml);
     pcs_names_free(&p.anchors);
-    pcs_pool_free(&p.anchor_names);
+    pcs_pool_free(&p.pool);
     free(p.anchored);
     return status;
 }

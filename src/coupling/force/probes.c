@@ -180,7 +180,8 @@ static bool crossed_a_jump(const pcs_force_coupling *coupling, const pcs_force_s
     double expected = 0, seen = 0;
     for (const source *item = probes->sources; item < probes->sources + probes->count; item++)
         if (probes->nudged[item->group] == item)
-            expected = pcs_max(expected, fabs(item->nudge) * (item->mass > 0 ? probe->h / item->mass : 1));
+            expected =
+                pcs_max(expected, fabs(item->nudge) * (item->mass > 0 ? probe->h / item->mass : 1));
     for (size_t i = 0; i < coupling->mechanism->multibody->dynamics.dofs; i++)
         seen = pcs_max(seen, fabs(probe->to->mechanism.v[i] - plain->mechanism.v[i]));
     return seen > 1e3 * expected;

@@ -1,7 +1,7 @@
 add_library(contact-scenes STATIC scenes.c pile.c)
 target_link_libraries(contact-scenes PUBLIC percuss-engine test-support)
 percuss_unit_tests(contact-scenes)
-target_link_options(contact.auto PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc)
+target_link_libraries(contact.auto PRIVATE allocation-counter)
 
 # Stands in for percuss-siconos, and misbehaves on request.
 add_executable(faulty-worker faulty_worker.c)

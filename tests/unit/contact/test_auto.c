@@ -1,30 +1,8 @@
 #include "pile.h"
 #include "scenes.h"
+#include "support/allocations.h"
 
 #include <string.h>
-
-static size_t allocations;
-
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for wrapped functions */
-void *__real_malloc(size_t size), *__wrap_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
-void *__real_realloc(void *old, size_t size), *__wrap_realloc(void *old, size_t size);
-
-void *__wrap_malloc(size_t size) {
-    allocations++;
-    return __real_malloc(size);
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-    allocations++;
-    return __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *old, size_t size) {
-    allocations++;
-    return __real_realloc(old, size);
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 static scene s, other;
 static const uint32_t cones[] = {0, 16};

@@ -1,32 +1,7 @@
 /* The closed forms, the vector lanes and the threads against the general path. */
 #include "files/text.h"
 #include "rig.h"
-
-/* The linker sends the engine's own calls here. */
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
-static size_t allocations;
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *memory, size_t size);
-void *__wrap_malloc(size_t size);
-void *__wrap_calloc(size_t count, size_t size);
-void *__wrap_realloc(void *memory, size_t size);
-
-void *__wrap_malloc(size_t size) {
-    allocations++;
-    return __real_malloc(size);
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-    allocations++;
-    return __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *memory, size_t size) {
-    allocations++;
-    return __real_realloc(memory, size);
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
+#include "support/allocations.h"
 
 enum { NODES = 9 };
 
@@ -40,8 +15,8 @@ static void write_scene(pcs_text *text, uint64_t seed, bool loaded) {
                     pcs_max(0, test_random(&seed, -0.3, 0.6)));
     pcs_text_format(text, " tangential_restitution: %g}\n",
                     pcs_max(0, test_random(&seed, -1, 0.5)));
-    pcs_text_add(text,
-                 "  - {point: [0.1, 0, 0], normal: [-1, 0.23, 0], nodes: [n1, n2, n3, n4]}\nnodes:\n");
+    pcs_text_add(
+        text, "  - {point: [0.1, 0, 0], normal: [-1, 0.23, 0], nodes: [n1, n2, n3, n4]}\nnodes:\n");
     for (size_t i = 0; i < NODES; i++)
         pcs_text_format(
             text, "  - {name: n%zu, mass: %g, position: [0, 0, %g], velocity: [%g, %g, -0.3]}\n", i,

@@ -38,6 +38,15 @@ static void defaults_are_filled_in(void) {
     CHECK(!strcmp(pcs_model_node_name(model, 0), "node0") && !pcs_model_node_name(model, 1));
 }
 
+static void json_may_escape_any_character(void) {
+    parse(" {\"percuss\": 1, \"nodes\": [{\"mass\": 1, \"name\": \"\\u00e9\\ud835\\uDF03\"},\n"
+          "{\"mass\": 1, \"name\": \"\\\\ud835\\\\udf03\"}]}");
+    CHECK(!strcmp(pcs_model_node_name(model, 0), "\u00e9\U0001D703"));
+    CHECK(!strcmp(pcs_model_node_name(model, 1), "\\ud835\\udf03"));
+    parse("{percuss: 1, nodes: [{mass: 1, name: '\\ud835\\udf03'}]}");
+    CHECK(!strcmp(pcs_model_node_name(model, 0), "\\ud835\\udf03"));
+}
+
 static void items_are_placed_and_take_their_sides(void) {
     load_every_key(NULL, 0);
     REQUIRE(model->node_count == 6 && model->server_node_count == 5 && model->spring_count == 4);
@@ -162,8 +171,8 @@ static void the_last_step_ends_on_time(void) {
     pcs_model_free(&model);
 }
 
-TEST_MAIN(TEST(defaults_are_filled_in), TEST(items_are_placed_and_take_their_sides),
-          TEST(a_body_carries_its_nodes_and_planes),
+TEST_MAIN(TEST(defaults_are_filled_in), TEST(json_may_escape_any_character),
+          TEST(items_are_placed_and_take_their_sides), TEST(a_body_carries_its_nodes_and_planes),
           TEST(settings_change_one_place_and_are_kept_in_the_text),
           TEST(a_setting_leaves_an_alias_alone), TEST(a_setting_reaches_one_copy),
           TEST(files_are_read_as_people_write_them), TEST(the_last_step_ends_on_time))

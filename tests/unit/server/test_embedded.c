@@ -1,25 +1,13 @@
 #include "hosts.h"
+#include "support/allocations.h"
 #include "support/check.h"
 
 #include <msgpack.h>
 
-static size_t allocations;
-
-/* The linker sends the project's calls of these functions here. */
-// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses)
-#define COUNTED(type, name, parameters, arguments)                                                 \
-    type __real_##name parameters;                                                                 \
-    type __wrap_##name parameters;                                                                 \
-    type __wrap_##name parameters {                                                                \
-        allocations++;                                                                             \
-        return __real_##name arguments;                                                            \
-    }
-COUNTED(void *, malloc, (size_t size), (size))
-COUNTED(void *, calloc, (size_t count, size_t size), (count, size))
-COUNTED(void *, realloc, (void *old, size_t size), (old, size))
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
 COUNTED(bool, msgpack_zone_init, (msgpack_zone * zone, size_t size), (zone, size))
 COUNTED(void *, msgpack_zone_malloc_expand, (msgpack_zone * zone, size_t size), (zone, size))
-// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static const pcs_session_options embedded = {.endpoint = "embedded://"};
 
