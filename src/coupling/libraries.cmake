@@ -4,6 +4,6 @@ if(OpenMP_C_FOUND)
   target_link_libraries(percuss-engine PRIVATE OpenMP::OpenMP_C)
 endif()
 
-# Lets the compiler turn the branches of these loops into selections. No result changes.
+# Its vector types are passed only among inline functions, so their calling convention is moot.
 set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/force/free_lanes.c PROPERTIES
-                            COMPILE_OPTIONS -fno-trapping-math)
+                            COMPILE_OPTIONS -Wno-psabi)

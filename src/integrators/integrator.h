@@ -112,16 +112,18 @@ static inline void pcs_energy_balance(pcs_energy *energy, double initial) {
                           energy->interface_work;
 }
 
+static const double pcs_speed_resolution = 1e-9;
+
 /* Whether a contact that was loaded stays closed, though drift or rounding has opened its gap. */
 static inline bool pcs_contact_persists(double gap, double reach, double opening, double speed) {
-    return (gap <= reach) & (opening <= 1e-9 * speed); /* no branch, so that it vectorises */
+    return gap <= reach && opening <= pcs_speed_resolution * speed;
 }
 
 /* Whether a contact that takes load anew was struck, and if so when. `speed` is the scale of the
  * velocities, below whose rounding there is no approach. */
 static inline bool pcs_contact_struck(double gap, double opening, double speed, double h,
                                       double *delay) {
-    if (opening >= -1e-9 * speed)
+    if (opening >= -pcs_speed_resolution * speed)
         return false;
     *delay = pcs_min(pcs_max(gap / -opening, -h), h);
     return true;

@@ -111,14 +111,16 @@ static inline uint64_t pcs_pair_key(pcs_pair pair) {
     return (uint64_t)pair.node << 32 | pair.other;
 }
 
+static const double pcs_gap_resolution = 1e-12, pcs_least_gap = 1e-18, pcs_drift_factor = 1e3;
+
 /* What rounding may leave of a closed gap, between points of the given size. */
 static inline double pcs_gap_rounding(double size) {
-    return 1e-12 * size + 1e-18;
+    return pcs_gap_resolution * size + pcs_least_gap;
 }
 
 /* What that may add up to in a long slide. */
 static inline double pcs_gap_drift(double rounding) {
-    return 1e3 * rounding;
+    return pcs_drift_factor * rounding;
 }
 
 typedef struct pcs_dynamics pcs_dynamics;

@@ -47,6 +47,7 @@ static pcs_status run_trial(pcs_coupling *base, const pcs_trial_slots *slots,
     to->energy.kinetic = to->energy.potential = 0;
     to->totals = from->totals;
     to->initial_energy = from->initial_energy;
+    to->touched = false;
     coupling->impacts.count = 0;
     take_inputs(coupling, request->force, request->frames, to);
 
@@ -56,10 +57,7 @@ static pcs_status run_trial(pcs_coupling *base, const pcs_trial_slots *slots,
     if (derivatives)
         PCS_TRY(differentiate(coupling, &trial, request, reply, error));
 
-    bool touched = false;
-    for (size_t i = 0; i <= coupling->chunks; i++)
-        touched |= to->contacts[i].count > 0;
-    to->totals.contact_steps += touched;
+    to->totals.contact_steps += to->touched || to->contacts[coupling->chunks].count > 0;
     to->totals.impacts += coupling->impacts.count;
     pcs_energy_balance(&to->energy, to->initial_energy);
 
@@ -101,6 +99,8 @@ static bool take_state(pcs_force_coupling *coupling, pcs_force_state *state) {
                                .velocity = PCS_TAKE(pool, double, size),
                                .impulse = PCS_TAKE(pool, double, size),
                                .force = PCS_TAKE(pool, double, size),
+                               .pressing = PCS_TAKE(pool, double, coupling->ports),
+                               .footing = PCS_TAKE(pool, uint32_t, coupling->ports),
                                .frames = PCS_TAKE(pool, pcs_frame, model->frame_count),
                                .reaction = PCS_TAKE(pool, double, 6 * model->frame_count),
                                .contacts = PCS_TAKE(pool, pcs_contact_list, coupling->chunks + 1),
@@ -189,7 +189,7 @@ static pcs_status build(pcs_force_coupling *coupling, pcs_error *error) {
     PCS_TRY(pcs_mechanism_open(coupling, is_free, error));
     for (size_t slot = 0; slot < PCS_STATE_SLOTS; slot++)
         if (!take_state(coupling, &coupling->states[slot]) ||
-            !pcs_free_nodes_reserve(coupling->free_nodes, &coupling->states[slot]))
+            !pcs_free_nodes_reserve(coupling, &coupling->states[slot]))
             return pcs_out_of_memory(error);
     if ((coupling->mechanism && !take_state(coupling, &coupling->states[PCS_STATE_SLOTS])) ||
         !PCS_RESERVE(coupling->impacts.items, coupling->impacts.capacity, coupling->ports))

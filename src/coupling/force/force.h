@@ -28,7 +28,12 @@ typedef struct pcs_force_state {
     bool forced;
     pcs_frame *frames;
     double *reaction;
-    pcs_contact_list *contacts; /* of each chunk of free nodes, then of the mechanism */
+    /* A free node that ends the step loaded on one plane, and met no other, has a footing: its
+     * normal impulse, else zero, and 2 * plane + stuck. That keeps the common step's data small. */
+    double *pressing;
+    uint32_t *footing;
+    pcs_contact_list *contacts; /* the others: of each chunk of free nodes, then the mechanism's */
+    bool touched;               /* in the last trial, a contact carried load */
     pcs_state mechanism;
     pcs_energy energy;
     pcs_totals totals;
@@ -77,6 +82,16 @@ static inline bool pcs_port_in_jacobian(const pcs_force_coupling *coupling, size
            coupling->model->nodes[pcs_node_of_port(coupling, port)].linked_to_host;
 }
 
+/* The contact that a port's footing stands for, but for its gap. */
+static inline pcs_contact pcs_footing_contact(const pcs_force_state *state, uint32_t node,
+                                              size_t port) {
+    const double *impulse = state->impulse + 3 * port;
+    return (pcs_contact){.pair = {node, state->footing[port] / 2},
+                         .state = state->footing[port] % 2 ? PCS_STICK : PCS_SLIP,
+                         .normal_impulse = state->pressing[port],
+                         .impulse = {impulse[0], impulse[1], impulse[2]}};
+}
+
 static inline bool pcs_impacts_add(pcs_impact_list *list, pcs_impact impact) {
     if (!PCS_RESERVE(list->items, list->capacity, list->count + 1))
         return false;
@@ -89,7 +104,7 @@ static inline bool pcs_impacts_add(pcs_impact_list *list, pcs_impact impact) {
 /* Marks the free nodes in `is_free`, and sets coupling->chunks. */
 pcs_status pcs_free_nodes_open(pcs_force_coupling *coupling, bool *is_free, pcs_error *error);
 void pcs_free_nodes_close(pcs_free_nodes *nodes);
-bool pcs_free_nodes_reserve(const pcs_free_nodes *nodes, pcs_force_state *state);
+bool pcs_free_nodes_reserve(const pcs_force_coupling *coupling, pcs_force_state *state);
 void pcs_free_nodes_energy(const pcs_force_coupling *coupling, pcs_force_state *state);
 /* Adds to the trial's energy and totals, and to the coupling's impacts. */
 pcs_status pcs_free_nodes_advance(pcs_force_coupling *coupling, const pcs_force_trial *trial,

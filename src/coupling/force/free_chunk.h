@@ -9,6 +9,7 @@
 typedef struct pcs_free_node {
     uint32_t node, port;
     uint32_t first_pair, pair_count;
+    uint32_t run; /* nodes from here on, in the chunk, with adjacent ports and the same planes */
     double mass, per_mass, radius;
 } pcs_free_node;
 
@@ -16,10 +17,12 @@ typedef struct pcs_free_node {
 typedef struct pcs_chunk_sums {
     double kinetic, potential, impact_loss, friction_loss, interface_work, penetration;
     pcs_solver_tally tally;
+    bool touched;
 } pcs_chunk_sums;
 
 typedef struct pcs_free_chunk {
     const pcs_free_node *nodes;
+    const double *masses, *radii; /* of the same nodes, for the lanes */
     size_t count, index;
     pcs_impact_list impacts;
     pcs_chunk_sums sums;
@@ -29,7 +32,6 @@ typedef struct pcs_free_chunk {
 typedef struct pcs_free_worker {
     pcs_corner_work corner;
     pcs_near_plane *near; /* room for every plane */
-    struct pcs_lane_block *block;
 } pcs_free_worker;
 
 /* One pass over a chunk. */
@@ -42,9 +44,8 @@ typedef struct pcs_sweep {
     double t, h, theta, lookahead; /* h is that of a substep */
     double tolerance;
     vec3 gravity;
-    const pcs_free_node *end;
-    const pcs_contact *unread, *unread_end; /* of the last exchange's contacts */
-    pcs_contact_list *after;                /* has room for one contact on each node to come */
+    const pcs_contact *unread, *unread_end; /* of the last exchange's list */
+    pcs_contact_list *after;
     pcs_free_worker *worker;
     pcs_impact_list *impacts;
     pcs_chunk_sums sums;
@@ -58,7 +59,7 @@ static inline bool pcs_plane_is_near(double lookahead, vec3 point, double radius
     double rounding = pcs_gap_rounding(v3_sum_abs(position) + v3_sum_abs(point) + radius);
     bool resting =
         pcs_contact_persists(gap, pcs_gap_drift(rounding), opening, v3_sum_abs(velocity) + held);
-    return (gap + lookahead * opening <= rounding) | ((held > 0) & resting);
+    return gap + lookahead * opening <= rounding || (held > 0 && resting);
 }
 
 /* The general path, for the sweep's next node. */

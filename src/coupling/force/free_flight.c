@@ -14,8 +14,7 @@ typedef struct flight {
 } flight;
 
 static double gap_of(const pcs_plane *plane, const flight *f) {
-    return v3_dot(v3_load(plane->axes[0]), v3_sub(f->position, v3_load(plane->point))) -
-           f->node->radius;
+    return pcs_fixed_plane_gap(plane, f->position, f->node->radius);
 }
 
 static const pcs_contact *last_load(const flight *f, uint32_t plane) {
@@ -197,13 +196,22 @@ static void land(pcs_sweep *s, const flight *f, pcs_force_state *to) {
     s->sums.potential -= f->node->mass * v3_dot(s->gravity, f->position);
 }
 
+static void keep_contacts(pcs_sweep *s, const flight *f, pcs_force_state *to) {
+    const pcs_contact *first = f->contacts;
+    bool footing = f->contact_count == 1 && first->state != PCS_OPEN && first->normal_impulse > 0;
+    to->pressing[f->node->port] = footing ? first->normal_impulse : 0;
+    if (footing)
+        to->footing[f->node->port] = 2 * first->pair.other + (first->state == PCS_STICK);
+    else
+        s->after->count += f->contact_count;
+    s->sums.touched |= f->contact_count > 0;
+}
+
 pcs_status pcs_free_node_advance(const pcs_force_coupling *coupling, pcs_sweep *s,
                                  const pcs_force_trial *trial, const pcs_free_node *node,
                                  bool tangent) {
     pcs_contact_list *after = s->after;
-    /* Each of the nodes that follow keeps room for one contact. */
-    if (!PCS_RESERVE(after->items, after->capacity,
-                     after->count + node->pair_count + (size_t)(s->end - node)))
+    if (!PCS_RESERVE(after->items, after->capacity, after->count + node->pair_count))
         return pcs_out_of_memory(s->error);
     flight f = {.node = node,
                 .position = at_port(trial->from->position, node->port),
@@ -212,6 +220,12 @@ pcs_status pcs_free_node_advance(const pcs_force_coupling *coupling, pcs_sweep *
                 .earlier = s->unread};
     for (; s->unread < s->unread_end && s->unread->pair.node == node->node; s->unread++)
         f.earlier_count++;
+    pcs_contact footing;
+    if (trial->from->pressing[node->port] > 0) {
+        footing = pcs_footing_contact(trial->from, node->node, node->port);
+        f.earlier = &footing;
+        f.earlier_count = 1;
+    }
 
     pcs_status status = fly(s, &f, trial, tangent);
     if (status == PCS_NOT_CONVERGED)
@@ -219,7 +233,7 @@ pcs_status pcs_free_node_advance(const pcs_force_coupling *coupling, pcs_sweep *
                         coupling->model->nodes[node->node].name);
     PCS_TRY(status);
     land(s, &f, trial->to);
-    after->count += f.contact_count;
+    keep_contacts(s, &f, trial->to);
     if (tangent) {
         store_columns(f.d_velocity, coupling->tangent + 9 * (size_t)node->port);
         store_columns(f.d_position, coupling->position_tangent + 9 * (size_t)node->port);

@@ -1,4 +1,4 @@
-/* The common case, several nodes to an instruction: one substep, no derivatives, and nodes that fly
+/* The common case, four nodes to an instruction: one substep, no derivatives, and nodes that fly
  * or stay on one and the same plane. The arithmetic is that of free_node.h, without its branches.
  */
 #ifndef PCS_COUPLING_FREE_LANES_H
@@ -6,30 +6,21 @@
 
 #include "coupling/force/free_chunk.h"
 
-enum { PCS_LANES = 32 };
+enum { PCS_LANES = 4 };
 
-typedef double pcs_lanes[PCS_LANES];
-
-/* Flags are 0 or 1. */
-typedef struct pcs_lane_block {
-    size_t count;
-    const uint32_t *planes; /* that every node of the block meets */
+/* Nodes that have adjacent ports and meet the same planes. */
+typedef struct pcs_run {
+    size_t count; /* a multiple of PCS_LANES */
+    size_t port;  /* of the first */
+    const double *masses, *radii;
+    const uint32_t *planes;
     uint32_t plane_count;
-    uint32_t floor; /* the one that they may be on */
+    uint32_t floor; /* the one of them that the nodes may be on */
+    int64_t *left;  /* -1 for a node that is left to the general path */
+} pcs_run;
 
-    pcs_lanes mass, per_mass, radius;
-    pcs_lanes held;  /* the floor's last impulse, per unit mass */
-    pcs_lanes other; /* a flag: the node needs the general path */
-    pcs_lanes position[3], velocity[3], push[3];
-
-    /* Within the step. */
-    pcs_lanes free[3], local[3], outward[2], opening;
-
-    /* Results, with position and velocity. */
-    pcs_lanes impulse[3], pressing, gap, stuck;
-    pcs_lanes kinetic, potential, impact_loss, friction_loss, interface_work;
-} pcs_lane_block;
-
-void pcs_lanes_advance(const pcs_sweep *sweep, pcs_lane_block *block);
+/* Steps the nodes that it can, and adds them to the sweep's sums. Marks the others in run->left,
+ * and says whether there are any. */
+bool pcs_lanes_advance(pcs_sweep *sweep, const pcs_force_trial *trial, const pcs_run *run);
 
 #endif

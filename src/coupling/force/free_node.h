@@ -31,6 +31,10 @@ static inline vec3 pcs_plane_to_world(const pcs_plane *plane, const double local
     return m3_transposed_times(&plane->axes[0][0], v3_load(local));
 }
 
+static inline double pcs_fixed_plane_gap(const pcs_plane *plane, vec3 position, double radius) {
+    return v3_dot(v3_load(plane->axes[0]), v3_sub(position, v3_load(plane->point))) - radius;
+}
+
 /* u + e u0 along the plane's axes, if there were no impulse. */
 static inline vec3 pcs_free_law_velocity(const pcs_near_plane *near, vec3 before, vec3 free) {
     const pcs_plane *plane = near->plane;

@@ -1,6 +1,7 @@
 /* Picks out the free nodes, and shares their chunks among threads. */
-#include "coupling/force/free_lanes.h"
+#include "coupling/force/free_chunk.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { CHUNK_SIZE = 1024 };
@@ -68,7 +69,6 @@ static pcs_status add_workers(pcs_force_coupling *coupling, pcs_error *error) {
         pcs_free_worker *worker = &set->workers[set->worker_count++];
         /* With one to spare, so that two threads' arrays do not share a cache line. */
         worker->near = PCS_TAKE(&coupling->pool, pcs_near_plane, model->plane_count + 1);
-        worker->block = PCS_TAKE(&coupling->pool, pcs_lane_block, 1);
         if (i == 0)
             worker->corner.solver = coupling->solver;
         else
@@ -77,37 +77,60 @@ static pcs_status add_workers(pcs_force_coupling *coupling, pcs_error *error) {
     return coupling->pool.failed ? pcs_out_of_memory(error) : PCS_OK;
 }
 
+static bool continues_run(const pcs_model *model, const pcs_free_node *node) {
+    const pcs_free_node *next = node + 1;
+    bool same = next->port == node->port + 1 && next->pair_count == node->pair_count;
+    for (uint32_t k = 0; same && k < node->pair_count; k++)
+        same = model->pair_plane[node->first_pair + k] == model->pair_plane[next->first_pair + k];
+    return same;
+}
+
+static pcs_status cut_into_chunks(pcs_force_coupling *coupling, pcs_error *error) {
+    pcs_free_nodes *set = coupling->free_nodes;
+    coupling->chunks = set->chunk_count = (set->count + CHUNK_SIZE - 1) / CHUNK_SIZE;
+    set->chunks = PCS_TAKE(&coupling->pool, pcs_free_chunk, set->chunk_count);
+    double *masses = PCS_TAKE(&coupling->pool, double, set->count);
+    double *radii = PCS_TAKE(&coupling->pool, double, set->count);
+    if (coupling->pool.failed)
+        return pcs_out_of_memory(error);
+    for (size_t i = set->count; i-- > 0;) {
+        pcs_free_node *node = &set->nodes[i];
+        pcs_free_chunk *chunk = &set->chunks[i / CHUNK_SIZE];
+        node->run = chunk->count > 0 && continues_run(coupling->model, node) ? node[1].run + 1 : 1;
+        masses[i] = node->mass;
+        radii[i] = node->radius;
+        *chunk = (pcs_free_chunk){.nodes = node,
+                                  .masses = masses + i,
+                                  .radii = radii + i,
+                                  .count = chunk->count + 1,
+                                  .index = i / CHUNK_SIZE};
+    }
+    return PCS_OK;
+}
+
 pcs_status pcs_free_nodes_open(pcs_force_coupling *coupling, bool *is_free, pcs_error *error) {
     const pcs_model *model = coupling->model;
     mark_free(coupling, is_free);
     pcs_free_nodes *set = PCS_TAKE(&coupling->pool, pcs_free_nodes, 1);
     pcs_free_node *nodes = PCS_TAKE(&coupling->pool, pcs_free_node, coupling->ports);
-    pcs_free_chunk *chunks =
-        PCS_TAKE(&coupling->pool, pcs_free_chunk, coupling->ports / CHUNK_SIZE + 1);
     if (coupling->pool.failed)
         return pcs_out_of_memory(error);
-    *set = (pcs_free_nodes){.nodes = nodes, .chunks = chunks};
+    *set = (pcs_free_nodes){.nodes = nodes};
     coupling->free_nodes = set;
 
     for (uint32_t port = 0; port < coupling->ports; port++) {
         uint32_t node = pcs_node_of_port(coupling, port), first = model->pair_start[node];
         if (!is_free[node])
             continue;
-        if (set->count % CHUNK_SIZE == 0) {
-            chunks[set->chunk_count] =
-                (pcs_free_chunk){.nodes = nodes + set->count, .index = set->chunk_count};
-            set->chunk_count++;
-        }
-        chunks[set->chunk_count - 1].count++;
-        nodes[set->count++] = (pcs_free_node){node,
-                                              port,
-                                              first,
-                                              model->pair_start[node + 1] - first,
-                                              model->nodes[node].mass,
-                                              1 / model->nodes[node].mass,
-                                              model->nodes[node].radius};
+        nodes[set->count++] = (pcs_free_node){.node = node,
+                                              .port = port,
+                                              .first_pair = first,
+                                              .pair_count = model->pair_start[node + 1] - first,
+                                              .mass = model->nodes[node].mass,
+                                              .per_mass = 1 / model->nodes[node].mass,
+                                              .radius = model->nodes[node].radius};
     }
-    coupling->chunks = set->chunk_count;
+    PCS_TRY(cut_into_chunks(coupling, error));
     return add_workers(coupling, error);
 }
 
@@ -121,10 +144,11 @@ void pcs_free_nodes_close(pcs_free_nodes *nodes) {
     }
 }
 
-bool pcs_free_nodes_reserve(const pcs_free_nodes *nodes, pcs_force_state *state) {
-    for (size_t i = 0; i < nodes->chunk_count; i++) {
-        pcs_free_chunk *chunk = &nodes->chunks[i];
-        if (!PCS_RESERVE(state->contacts[i].items, state->contacts[i].capacity, chunk->count) ||
+bool pcs_free_nodes_reserve(const pcs_force_coupling *coupling, pcs_force_state *state) {
+    for (size_t i = 0; i < coupling->chunks; i++) {
+        pcs_free_chunk *chunk = &coupling->free_nodes->chunks[i];
+        pcs_contact_list *list = &state->contacts[i];
+        if (!PCS_RESERVE(list->items, list->capacity, chunk->nodes->pair_count + 1) ||
             !PCS_RESERVE(chunk->impacts.items, chunk->impacts.capacity, chunk->count))
             return false;
     }
@@ -146,11 +170,12 @@ static void advance_in_parallel(pcs_force_coupling *coupling, const pcs_force_tr
                                 bool tangent) {
     pcs_free_nodes *set = coupling->free_nodes;
     size_t workers = set->worker_count, chunks = set->chunk_count;
+    atomic_size_t next = 0;
 #ifdef _OPENMP
 #pragma omp parallel for num_threads((int)workers) schedule(static, 1)
 #endif
     for (size_t w = 0; w < workers; w++)
-        for (size_t i = w * chunks / workers; i < (w + 1) * chunks / workers; i++)
+        for (size_t i; (i = atomic_fetch_add(&next, 1)) < chunks;)
             set->chunks[i].status = pcs_free_chunk_advance(coupling, trial, tangent,
                                                            &set->workers[w], &set->chunks[i], NULL);
 }
@@ -164,6 +189,7 @@ static bool collect(pcs_force_coupling *coupling, const pcs_free_chunk *chunk,
     state->energy.friction_loss += sums->friction_loss;
     state->energy.interface_work += sums->interface_work;
     state->totals.max_penetration = pcs_max(state->totals.max_penetration, sums->penetration);
+    state->touched |= sums->touched;
     pcs_totals_add_tally(&state->totals, &sums->tally);
     for (size_t i = 0; i < chunk->impacts.count; i++)
         if (!pcs_impacts_add(&coupling->impacts, chunk->impacts.items[i]))

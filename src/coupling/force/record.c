@@ -1,26 +1,52 @@
 /* A state of the force coupling, as a snapshot and as saved bytes. */
 #include "coupling/force/force.h"
+#include "coupling/force/free_node.h"
 #include "mechanics/frame.h"
 
-/* The chunks' lists follow one another in order, and the mechanism's is merged into them. */
+/* Reads lists that follow one another in the order of their nodes. */
+typedef struct list_reader {
+    const pcs_contact_list *list, *end;
+    size_t next;
+} list_reader;
+
+static void take_up_to(list_reader *reader, uint32_t node, pcs_contact_list *all) {
+    for (; reader->list < reader->end; reader->list++, reader->next = 0)
+        for (; reader->next < reader->list->count; reader->next++) {
+            if (reader->list->items[reader->next].pair.node > node)
+                return;
+            all->items[all->count++] = reader->list->items[reader->next];
+        }
+}
+
+static pcs_contact footing_with_gap(const pcs_model *model, const pcs_force_state *state,
+                                    uint32_t node, size_t port) {
+    pcs_contact contact = pcs_footing_contact(state, node, port);
+    contact.gap =
+        pcs_fixed_plane_gap(&model->planes[contact.pair.other], v3_load(state->position + 3 * port),
+                            model->nodes[node].radius);
+    return contact;
+}
+
+/* Merges the footings and the lists, in the order of the nodes. */
 static bool gather_contacts(const pcs_force_coupling *coupling, pcs_force_state *state) {
-    const pcs_contact_list *mechanism = &state->contacts[coupling->chunks];
+    const pcs_contact_list *last = state->contacts + coupling->chunks;
+    list_reader chunks = {state->contacts, last, 0}, mechanism = {last, last + 1, 0};
     pcs_contact_list *all = &state->all_contacts;
-    size_t total = 0, next = 0;
+    size_t total = 0;
     for (size_t i = 0; i <= coupling->chunks; i++)
         total += state->contacts[i].count;
+    for (size_t port = 0; port < coupling->ports; port++)
+        total += state->pressing[port] > 0;
     if (!PCS_RESERVE(all->items, all->capacity, total))
         return false;
     all->count = 0;
-    for (size_t i = 0; i < coupling->chunks; i++)
-        for (size_t k = 0; k < state->contacts[i].count; k++) {
-            const pcs_contact *contact = &state->contacts[i].items[k];
-            while (next < mechanism->count && mechanism->items[next].pair.node < contact->pair.node)
-                all->items[all->count++] = mechanism->items[next++];
-            all->items[all->count++] = *contact;
-        }
-    while (next < mechanism->count)
-        all->items[all->count++] = mechanism->items[next++];
+    for (size_t port = 0; all->count < total && port < coupling->ports; port++) {
+        uint32_t node = pcs_node_of_port(coupling, port);
+        if (state->pressing[port] > 0)
+            all->items[all->count++] = footing_with_gap(coupling->model, state, node, port);
+        take_up_to(&chunks, node, all);
+        take_up_to(&mechanism, node, all);
+    }
     return true;
 }
 
@@ -90,6 +116,20 @@ static void archive_contacts(const pcs_model *model, pcs_contact_list *list, pcs
     }
 }
 
+static void archive_footings(const pcs_force_coupling *coupling, pcs_force_state *state,
+                             pcs_archive *archive) {
+    size_t planes = coupling->model->plane_count;
+    if (planes == 0)
+        return;
+    pcs_archive_doubles(archive, state->pressing, coupling->ports);
+    for (size_t port = 0; port < coupling->ports; port++) {
+        if (!(state->pressing[port] > 0))
+            continue;
+        state->footing[port] = pcs_archive_bounded(archive, state->footing[port], 2 * planes - 1);
+        pcs_archive_doubles(archive, state->impulse + 3 * port, 3);
+    }
+}
+
 void pcs_force_archive(pcs_coupling *base, size_t slot, pcs_archive *archive) {
     pcs_force_coupling *coupling = (pcs_force_coupling *)base;
     const pcs_model *model = coupling->model;
@@ -105,6 +145,7 @@ void pcs_force_archive(pcs_coupling *base, size_t slot, pcs_archive *archive) {
     state->forced = pcs_archive_bounded(archive, state->forced, 1);
     pcs_archive_doubles(archive, state->force, state->forced ? 3 * coupling->ports : 0);
     pcs_archive_frames(archive, state->frames, model->frame_count);
+    archive_footings(coupling, state, archive);
     for (size_t i = 0; i <= coupling->chunks; i++)
         archive_contacts(model, &state->contacts[i], archive);
     if (has_mechanism)

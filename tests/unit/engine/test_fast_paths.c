@@ -3,7 +3,7 @@
 #include "rig.h"
 #include "support/allocations.h"
 
-enum { NODES = 9 };
+enum { NODES = 14 }; /* one alone, four that meet the wall too, twice four more, and one over */
 
 /* A load, even of zero, takes a node off the fast paths. The wall is smooth and askew to the
  * facets, so that a corner has only one solution. */
@@ -38,6 +38,18 @@ static rig open_scene(uint64_t seed, bool loaded, const char *solver) {
     return r;
 }
 
+static void check_same_contacts(const pcs_snapshot *found, const pcs_snapshot *expected) {
+    REQUIRE(found->contact_count == expected->contact_count);
+    for (size_t i = 0; i < found->contact_count; i++) {
+        const pcs_contact *a = &found->contacts[i], *b = &expected->contacts[i];
+        CHECK(a->pair.node == b->pair.node && a->pair.other == b->pair.other);
+        CHECK(a->state == b->state);
+        CHECK_NEAR(a->gap, b->gap, 1e-9);
+        CHECK_NEAR(a->normal_impulse, b->normal_impulse, 1e-9);
+        CHECK_BELOW(v3_norm(v3_sub(v3_load(a->impulse), v3_load(b->impulse))), 1e-9);
+    }
+}
+
 static void every_path_gives_the_same_motion(void) {
     for (uint64_t scene = 0; scene < 16; scene++) {
         /* In lanes; one by one; through a solver; and as a mechanism. */
@@ -56,6 +68,7 @@ static void every_path_gives_the_same_motion(void) {
                 CHECK_BELOW(
                     v3_norm(v3_sub(rig_position(&paths[i], node), rig_position(paths, node))),
                     1e-9);
+            check_same_contacts(paths[i].now, paths[0].now);
             CHECK_NEAR(paths[i].now->energy.friction_loss, paths[0].now->energy.friction_loss,
                        1e-7);
             CHECK_NEAR(paths[i].now->energy.impact_loss, paths[0].now->energy.impact_loss, 1e-7);
