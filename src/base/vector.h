@@ -100,7 +100,19 @@ static inline double pcs_inner(const double *a, const double *b, size_t count) {
 
 /* The index of the first number that is not finite, or `count`. */
 static inline size_t pcs_first_not_finite(const double *values, size_t count) {
+    /* 0 x is zero just if x is finite. Long arrays are skimmed a block at a time with that. */
+    enum { LANES = 8, BLOCK = 16 * LANES };
     size_t i = 0;
+    for (; count - i >= BLOCK; i += BLOCK) {
+        double zeros[LANES] = {0}, sum = 0;
+        for (const double *x = values + i; x < values + i + BLOCK; x += LANES)
+            for (size_t k = 0; k < LANES; k++)
+                zeros[k] += 0 * x[k];
+        for (size_t k = 0; k < LANES; k++)
+            sum += zeros[k];
+        if (sum != 0)
+            break;
+    }
     while (i < count && isfinite(values[i]))
         i++;
     return i;

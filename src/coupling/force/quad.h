@@ -69,21 +69,28 @@ static inline quad3 q3_all(vec3 a) {
     return (quad3){q_all(a.x), q_all(a.y), q_all(a.z)};
 }
 
+/* Picks four of the eight lanes of `a` and `b`. */
+#ifdef __clang__
+#define Q_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define Q_PICK(a, b, ...) __builtin_shuffle(a, b, (quad_mask){__VA_ARGS__})
+#endif
+
 /* From twelve numbers, a vector after another. Going by pairs takes the fewest instructions. */
 static inline quad3 q3_load(const double *p) {
     quad a = q_load(p), b = q_load(p + 4), c = q_load(p + 8);
-    quad xy = {a[0], a[1], b[2], b[3]}, zx = {a[2], a[3], c[0], c[1]},
-         yz = {b[0], b[1], c[2], c[3]};
-    return (quad3){
-        {xy[0], zx[1], xy[2], zx[3]}, {xy[1], yz[0], xy[3], yz[2]}, {zx[0], yz[1], zx[2], yz[3]}};
+    quad xy = Q_PICK(a, b, 0, 1, 6, 7), zx = Q_PICK(a, c, 2, 3, 4, 5),
+         yz = Q_PICK(b, c, 0, 1, 6, 7);
+    return (quad3){Q_PICK(xy, zx, 0, 5, 2, 7), Q_PICK(xy, yz, 1, 4, 3, 6),
+                   Q_PICK(zx, yz, 0, 5, 2, 7)};
 }
 
 static inline void q3_store(double *p, quad3 v) {
-    quad xy = {v.x[0], v.y[0], v.x[2], v.y[2]}, zx = {v.z[0], v.x[1], v.z[2], v.x[3]},
-         yz = {v.y[1], v.z[1], v.y[3], v.z[3]};
-    q_store(p, (quad){xy[0], xy[1], zx[0], zx[1]});
-    q_store(p + 4, (quad){yz[0], yz[1], xy[2], xy[3]});
-    q_store(p + 8, (quad){zx[2], zx[3], yz[2], yz[3]});
+    quad xy = Q_PICK(v.x, v.y, 0, 4, 2, 6), zx = Q_PICK(v.z, v.x, 0, 5, 2, 7),
+         yz = Q_PICK(v.y, v.z, 1, 5, 3, 7);
+    q_store(p, Q_PICK(xy, zx, 0, 1, 4, 5));
+    q_store(p + 4, Q_PICK(yz, xy, 0, 1, 6, 7));
+    q_store(p + 8, Q_PICK(zx, yz, 2, 3, 6, 7));
 }
 
 static inline quad3 q3_add(quad3 a, quad3 b) {

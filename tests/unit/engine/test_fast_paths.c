@@ -103,6 +103,17 @@ static void threads_change_no_bit(void) {
     rig_close(&three);
 }
 
+static void a_bad_number_is_found_anywhere_in_a_long_array(void) {
+    enum { COUNT = 300 };
+    double values[COUNT] = {-1e308, 1e308, 1e308};
+    CHECK(pcs_first_not_finite(values, COUNT) == COUNT);
+    for (size_t i = COUNT; i-- > 0;) {
+        values[i] = (double[]){NAN, INFINITY, -INFINITY}[i % 3];
+        CHECK(pcs_first_not_finite(values, COUNT) == i);
+        values[i] = 1;
+    }
+}
+
 /* Workspaces grow to their peak, so each run is taken twice from the same state. */
 static void a_step_allocates_nothing(void) {
     const char *models[] = {"thesis/double-impact.yaml", "thesis/oscillator.yaml",
@@ -127,4 +138,4 @@ static void a_step_allocates_nothing(void) {
 }
 
 TEST_MAIN(TEST(every_path_gives_the_same_motion), TEST(threads_change_no_bit),
-          TEST(a_step_allocates_nothing))
+          TEST(a_bad_number_is_found_anywhere_in_a_long_array), TEST(a_step_allocates_nothing))
