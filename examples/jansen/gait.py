@@ -82,8 +82,8 @@ def read_crank(results: Path, t: Array) -> tuple[Array, Array]:
     if not (results / "mbdyn.jnt").exists():
         crank = numbers(read_table(results / "joints.csv"), "crank.coordinate", "crank.effort")
         return crank[:, 0], crank[:, 1]
-    moment, speed = np.loadtxt(results / "mbdyn.jnt", usecols=(6, 18))[:len(t)].T
-    return np.concatenate([[0], np.cumsum((speed[1:] + speed[:-1]) / 2 * np.diff(t))]), -moment
+    moment, speed = np.loadtxt(results / "mbdyn.jnt", usecols=(6, 16))[:len(t)].T
+    return np.concatenate([[0], np.cumsum((speed[1:] + speed[:-1]) / 2 * np.diff(t))]), moment
 
 
 def last_turn(results: Path) -> Turn:

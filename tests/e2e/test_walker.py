@@ -52,6 +52,12 @@ class Walker(Case):
         self.assertGreater(turn.side_shares.mean(), 0.05)
         self.assertLess(turn.side_shares.max(), math.tan(math.pi / 16) + 1e-6)
 
+    def test_the_bars_vibration_is_not_taken_for_a_wrong_method(self):
+        output = self.run_model(MODEL, "--set", "time.end=0.53", "--set",
+                                "planes.floor.friction=0.3", "--set",
+                                "joints.crank.drive.speed.ramp.to=5")
+        self.assertEqual(read_summary(output)["status"], "ok")
+
     @unittest.skipUnless(shutil.which(os.environ.get("MBDYN") or "mbdyn"),
                          "MBDyn is neither on PATH nor in $MBDYN")
     def test_mbdyn_agrees_with_the_bundled_host(self):

@@ -88,29 +88,43 @@ static pcs_status check_method(const pcs_exchange *x, const evidence *e, double 
                     found / x->scheme.h, declared / x->scheme.h);
 }
 
-/* A host that holds its force over the step has no share of an impulse left for the next, though
- * its own vibration can look like one now and then. */
+static bool is_loaded(const pcs_port *port) {
+    return port->kind != PCS_PORT_MASS && port->force[0] != 0;
+}
+
+/* A host that holds its force over the step has no share of an impulse left for the next. Its
+ * vibration may go on to speed up any one point, but along all the forces together it springs
+ * back. So the accelerations are weighted by those forces. */
 static pcs_status check_aftermath(const pcs_exchange *x, pcs_error *error) {
-    const pcs_motion_state *last = x->last;
     if (!x->to->iteration.converged)
         return PCS_OK;
-    for (size_t i = 0; i < last->port_count; i++)
-        if (last->ports[i].kind != PCS_PORT_MASS && last->ports[i].force[0] != 0)
+    for (size_t i = 0; i < x->last->port_count; i++)
+        if (is_loaded(&x->last->ports[i]))
             return PCS_OK;
-    for (const pcs_port *port = last->ports; port < last->ports + last->port_count; port++) {
-        if (port->kind != PCS_PORT_PLANE || !port->was_loaded)
+    const pcs_port *hit = NULL;
+    double during = 0, after = 0;
+    for (size_t i = 0; i < x->from->port_count; i++) {
+        const pcs_port *port = &x->from->ports[i];
+        if (!is_loaded(port))
             continue;
+        if (port->kind != PCS_PORT_PLANE)
+            return PCS_OK;
         size_t trace = pcs_port_trace(x->motion, port);
-        double during = x->start[trace].a, after = x->end[trace].a;
-        bool jumped = during > 30 * port->calm && x->scheme.h * during > 1e-2;
-        if (jumped && most_jumps_differ(x, after > during / 4 && after < 3 * during))
-            return pcs_fail(error, PCS_BAD_INPUT,
-                            "the host's method differs from the model's: an impulse on node "
-                            "\"%s\" went on acting in the next step, which constant-force rules "
-                            "out; make host.method that of the host",
-                            pcs_motion_node(x->motion, port->node)->name);
+        for (size_t axis = 0; axis < 3; axis++) {
+            during += port->force[axis] * x->start[trace + axis].a;
+            after += port->force[axis] * x->end[trace + axis].a;
+        }
+        double jump = x->start[trace].a;
+        if (port->struck && jump > 30 * port->calm && x->scheme.h * jump > 1e-2)
+            hit = port;
     }
-    return PCS_OK;
+    if (!hit || !most_jumps_differ(x, after > during / 4 && after < 3 * during))
+        return PCS_OK;
+    return pcs_fail(error, PCS_BAD_INPUT,
+                    "the host's method differs from the model's: an impulse on node \"%s\" went on "
+                    "acting in the next step, which constant-force rules out; make host.method "
+                    "that of the host",
+                    pcs_motion_node(x->motion, hit->node)->name);
 }
 
 pcs_status pcs_motion_check_formula(pcs_exchange *x, pcs_error *error) {
