@@ -43,6 +43,7 @@ typedef struct pcs_contact_memory {
 typedef struct pcs_state {
     double *q, *v;
     double *past;   /* the formula's vectors */
+    double *course; /* the same for the whole motion, jumps included; see pcs_follows_course */
     double *force;  /* of each constraint on the smooth motion */
     double *effort; /* of each constraint in all, as a mean over the last step */
     double h;       /* of the last step, or zero */

@@ -78,6 +78,8 @@ static pcs_status start_history(pcs_step *step, pcs_state *state, pcs_error *err
     }
     for (size_t j = 0; j < step->formula.depth && j < 2; j++)
         memcpy(state->past + j * dofs, step->acceleration, dofs * sizeof *state->past);
+    if (state->course)
+        memcpy(state->course, state->past, step->formula.depth * dofs * sizeof *state->past);
     memcpy(state->force, step->multiplier[PCS_ACCELERATION], dynamics->rows * sizeof *state->force);
     return PCS_OK;
 }

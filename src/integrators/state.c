@@ -13,6 +13,8 @@ void pcs_state_init(pcs_state *state, const pcs_dynamics *dynamics, const pcs_sc
                          .past = PCS_TAKE(pool, double, past_size(dynamics, scheme)),
                          .force = PCS_TAKE(pool, double, dynamics->rows),
                          .effort = PCS_TAKE(pool, double, dynamics->rows)};
+    if (pcs_follows_course(dynamics, scheme))
+        state->course = PCS_TAKE(pool, double, past_size(dynamics, scheme));
 }
 
 void pcs_state_free(pcs_state *state) {
@@ -53,6 +55,8 @@ void pcs_state_archive(const pcs_step *step, pcs_state *state, pcs_archive *arch
     pcs_archive_doubles(archive, state->q, dynamics->coordinates);
     pcs_archive_doubles(archive, state->v, dynamics->dofs);
     pcs_archive_doubles(archive, state->past, past_size(dynamics, &step->scheme));
+    if (state->course)
+        pcs_archive_doubles(archive, state->course, past_size(dynamics, &step->scheme));
     pcs_archive_doubles(archive, state->force, dynamics->rows);
     pcs_archive_doubles(archive, state->effort, dynamics->rows);
     pcs_archive_doubles(archive, &state->h, 1);

@@ -53,11 +53,41 @@ void pcs_step_free(pcs_step **step) {
 
 static void add_kick(pcs_step *step) {
     pcs_dynamics *dynamics = step->dynamics;
+    double travel =
+        step->from->course ? step->jump_travel : step->formula.end_weight * step->interval.h;
     memcpy(step->spare, step->interval.kick, dynamics->dofs * sizeof *step->spare);
     dynamics->methods->divide_by_mass(dynamics, step->from->q, step->spare);
     for (size_t i = 0; i < dynamics->dofs; i++) {
         step->coast[i] += step->spare[i];
-        step->drift[i] += step->formula.end_weight * step->interval.h * step->spare[i];
+        step->drift[i] += travel * step->spare[i];
+    }
+}
+
+/* The position formula, with the acceleration that would give the whole change of velocity. */
+static void follow_course(pcs_step *step) {
+    const pcs_formula *formula = &step->formula;
+    size_t dofs = step->dynamics->dofs;
+    step->jump_travel = formula->position[PCS_NEW] / formula->velocity[PCS_NEW];
+    for (size_t i = 0; i < dofs; i++) {
+        const double *course = step->from->course + i;
+        double v = step->from->v[i];
+        double ahead =
+            step->coast[i] - v - pcs_combine(formula, formula->velocity, 0, course, dofs);
+        step->drift[i] = step->interval.h * v + step->jump_travel * ahead +
+                         pcs_combine(formula, formula->position, 0, course, dofs);
+    }
+}
+
+static void keep_course(pcs_step *step) {
+    const pcs_formula *formula = &step->formula;
+    size_t dofs = step->dynamics->dofs;
+    for (size_t i = 0; i < dofs; i++) {
+        const double *course = step->from->course + i;
+        double known = step->from->v[i] + pcs_combine(formula, formula->velocity, 0, course, dofs);
+        double a = (step->to->v[i] - known) / formula->velocity[PCS_NEW];
+        for (size_t j = 0; j < formula->depth; j++)
+            step->to->course[j * dofs + i] =
+                pcs_combine(formula, formula->keep[j], a, course, dofs);
     }
 }
 
@@ -86,6 +116,8 @@ void pcs_step_begin(pcs_step *step, const pcs_interval *interval, const pcs_stat
         step->coast[i] = from->v[i] + pcs_combine(formula, formula->velocity, 0, past, dofs);
         step->drift[i] = h * from->v[i] + pcs_combine(formula, formula->position, 0, past, dofs);
     }
+    if (from->course)
+        follow_course(step);
     if (interval->kick)
         add_kick(step);
     for (size_t i = 0; i < dofs; i++) {
@@ -129,6 +161,8 @@ pcs_status pcs_step_finish(pcs_step *step, pcs_error *error) {
         for (size_t i = 0; i < dofs; i++)
             to->past[j * dofs + i] =
                 pcs_combine(formula, formula->keep[j], step->acceleration[i], from->past + i, dofs);
+    if (to->course)
+        keep_course(step);
     to->h = step->interval.h;
     for (size_t row = 0; row < dynamics->rows; row++) {
         to->force[row] = step->multiplier[PCS_ACCELERATION][row];

@@ -45,6 +45,15 @@ struct pcs_step {
     pcs_solver_tally tally;
 };
 
+/* A joined scheme moves the positions by the smooth acceleration and half a step of the jump. Where
+ * joints carry the force of stiff springs, both are large and their difference leaves the joints,
+ * which is unstable. So with joints the formula is applied to the velocity's actual course. The
+ * theta method does that anyway. */
+static inline bool pcs_follows_course(const pcs_dynamics *dynamics, const pcs_scheme *scheme) {
+    return scheme->splitting == PCS_SPLIT_JOINED && scheme->formula != PCS_FORMULA_THETA &&
+           dynamics->rows > 0;
+}
+
 /* step.c */
 
 /* Sets up a step, with the acceleration as it was and the velocity unchanged. */

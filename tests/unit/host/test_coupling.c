@@ -206,6 +206,28 @@ static void friction_on_a_light_host_body_converges(void) {
     CHECK_BELOW(distance_from_monolithic(text, " ", 1e-3), 1e-6);
 }
 
+/* The spring is nearly across the slide, and 1/101 of it acts along it. Its mode is far too quick
+ * for the step, and is damped away. */
+static void a_joint_carries_a_stiff_spring_under_every_formula(void) {
+    static const char slider[] =
+        "time: {end: 0.5}\ngravity: [-10, 0, 0]\nnodes: [{mass: 1}]\n"
+        "bodies: [{name: block, side: host, mass: 1, inertia: [1, 1, 1]}]\n"
+        "joints: [{type: prismatic, between: [ground, block], axis: [1, 0, 0]}]\n"
+        "springs: [{between: [block, {point: [0.1, 1, 0]}], stiffness: 1.0e+9}]\n";
+    const char *methods[] = {"multistep", "hht"}, *couplings[] = {"force", "motion", "force"};
+    for (size_t i = 0; i < 6; i++) {
+        run r = run_through(read_model(slider,
+                                       "host.method=%s integrator.method=%s "
+                                       "integrator.rho=0.6 integrator.project=true "
+                                       "host.coupling=%s",
+                                       methods[i % 2], methods[i % 2], couplings[i / 2]),
+                            i < 4 ? &embedded : NULL);
+        CHECK_NEAR(r.now->bodies[0].position[0], -10 * 101 / 1e9, 1e-10);
+        CHECK_NEAR(r.now->bodies[0].velocity[0], 0, 1e-9);
+        run_close(&r);
+    }
+}
+
 static void constant_data_raises_no_alarm(void) {
     static const char text[] =
         "time: {step: 1.0e-3, end: 1.2}\n"
@@ -257,5 +279,6 @@ TEST_MAIN(TEST(the_oscillator_converges_to_the_closed_form),
           TEST(the_tangent_bounds_the_exchanges), TEST(every_scheme_has_a_tangent),
           TEST(the_plain_iteration_needs_a_heavy_node), TEST(a_split_kilogram_accelerates_as_one),
           TEST(a_plane_on_a_host_body_takes_the_reaction),
-          TEST(friction_on_a_light_host_body_converges), TEST(constant_data_raises_no_alarm),
-          TEST(a_saved_run_goes_on_bit_for_bit))
+          TEST(friction_on_a_light_host_body_converges),
+          TEST(a_joint_carries_a_stiff_spring_under_every_formula),
+          TEST(constant_data_raises_no_alarm), TEST(a_saved_run_goes_on_bit_for_bit))
