@@ -28,8 +28,7 @@ static void follow_echoes(const pcs_exchange *x) {
     pcs_scheme previous = pcs_scheme_make(&x->motion->model->host, from->h, from->previous_h, 1);
     for (pcs_port *port = state->ports; port < state->ports + state->port_count; port++) {
         for (size_t k = 0; k < 3; k++) {
-            double force = port->refund[k] + (port->struck ? port->force[k] : 0);
-            port->echo[k] = pcs_echo_advance(&previous, &port->echo[k], force);
+            port->echo[k] = pcs_port_next_echo(&previous, port, k);
             if (fabs(port->echo[k].v) + fabs(port->echo[k].a) + fabs(port->echo[k].memory) < 1e-100)
                 port->echo[k] = (pcs_trace){0}; /* before it gets slow to compute with */
             port->refund[k] = from->h == state->h ? 0 : pcs_echo_refund(&x->scheme, &port->echo[k]);

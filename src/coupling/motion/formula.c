@@ -61,6 +61,13 @@ static pcs_status check_step(pcs_exchange *x, const evidence *e, double floor, p
                     ratio * x->scheme.h, x->scheme.h);
 }
 
+static bool any_loaded(const pcs_motion_state *state) {
+    for (size_t i = 0; i < state->port_count; i++)
+        if (pcs_port_is_loaded(&state->ports[i]))
+            return true;
+    return false;
+}
+
 /* A wrong method is systematic, so it must show in most of the jumps so far. */
 static bool most_jumps_differ(const pcs_exchange *x, bool this_one_differs) {
     x->to->host.credit += this_one_differs ? -1 : 1;
@@ -79,7 +86,8 @@ static pcs_status check_method(const pcs_exchange *x, const evidence *e, double 
     double askew = 1 - e->misfit_jolt * e->misfit_jolt / (e->misfit * e->jolt);
     bool differs = misfit > 30 * before->misfit + floor && difference > 0.002 &&
                    askew < (difference > 0.02 ? 1e-2 : 4e-4);
-    if (!most_jumps_differ(x, differs))
+    /* The host's own impacts, which it may project, are no evidence against it. */
+    if ((differs && !any_loaded(x->last)) || !most_jumps_differ(x, differs))
         return PCS_OK;
     return pcs_fail(error, PCS_BAD_INPUT,
                     "the host's method or step differs from the model's: a jump of velocity moved "
@@ -88,24 +96,17 @@ static pcs_status check_method(const pcs_exchange *x, const evidence *e, double 
                     found / x->scheme.h, declared / x->scheme.h);
 }
 
-static bool is_loaded(const pcs_port *port) {
-    return port->kind != PCS_PORT_MASS && port->force[0] != 0;
-}
-
 /* A host that holds its force over the step has no share of an impulse left for the next. Its
  * vibration may go on to speed up any one point, but along all the forces together it springs
  * back. So the accelerations are weighted by those forces. */
 static pcs_status check_aftermath(const pcs_exchange *x, pcs_error *error) {
-    if (!x->to->iteration.converged)
+    if (!x->to->iteration.converged || any_loaded(x->last))
         return PCS_OK;
-    for (size_t i = 0; i < x->last->port_count; i++)
-        if (is_loaded(&x->last->ports[i]))
-            return PCS_OK;
     const pcs_port *hit = NULL;
     double during = 0, after = 0;
     for (size_t i = 0; i < x->from->port_count; i++) {
         const pcs_port *port = &x->from->ports[i];
-        if (!is_loaded(port))
+        if (!pcs_port_is_loaded(port))
             continue;
         if (port->kind != PCS_PORT_PLANE)
             return PCS_OK;

@@ -6,10 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_loaded(const pcs_port *port) {
-    return port->kind != PCS_PORT_MASS && port->force[0] > 0;
-}
-
 static pcs_pair pair_of(const pcs_motion *motion, const pcs_port *port) {
     const pcs_model *model = motion->model;
     uint32_t other = port->kind == PCS_PORT_SPHERES
@@ -121,7 +117,7 @@ static void note_impact(pcs_exchange *x, pcs_port *port) {
     port->impact = (pcs_impact){0};
     bool begins = impact.speed == 0;
     if (begins) {
-        if (!is_loaded(port) || port->was_loaded || port->approach <= x->tolerance)
+        if (!pcs_port_is_loaded(port) || port->was_loaded || port->approach <= x->tolerance)
             return;
         double gap = port->kind == PCS_PORT_SPHERES ? port->gap + x->scheme.h * port->approach
                                                     : x->start[pcs_port_trace(x->motion, port)].q;
@@ -142,7 +138,7 @@ static void account_totals(pcs_exchange *x) {
     bool loaded = false;
     *totals = x->from->totals;
     for (pcs_port *port = state->ports; port < state->ports + state->port_count; port++) {
-        loaded |= is_loaded(port);
+        loaded |= pcs_port_is_loaded(port);
         if (port->kind == PCS_PORT_SPHERES)
             totals->max_penetration = pcs_max(totals->max_penetration, -port->gap);
     }
@@ -194,7 +190,7 @@ static pcs_contact_state state_of(const pcs_motion *motion, const pcs_motion_sta
 static size_t list_contacts(const pcs_motion *motion, pcs_motion_state *state) {
     size_t count = 0;
     for (const pcs_port *port = state->ports; port < state->ports + state->port_count; port++) {
-        if (!is_loaded(port))
+        if (!pcs_port_is_loaded(port))
             continue;
         pcs_contact *contact = &state->contacts[count++];
         *contact = (pcs_contact){.pair = pair_of(motion, port),
@@ -206,6 +202,36 @@ static size_t list_contacts(const pcs_motion *motion, pcs_motion_state *state) {
     if (count > 1)
         qsort(state->contacts, count, sizeof *state->contacts, compare_contacts);
     return count;
+}
+
+/* The mean of a point's present and coasting velocities. */
+static vec3 midway_velocity(const pcs_scheme *scheme, const pcs_trace traces[3]) {
+    double midway[3];
+    for (size_t k = 0; k < 3; k++)
+        midway[k] = 0.5 * (traces[k].v + pcs_trace_coasting(scheme, &traces[k]));
+    return v3_load(midway);
+}
+
+/* The work of those parts of impacts that the host's formula has yet to deliver. */
+static double energy_in_transit(const pcs_motion *motion, const pcs_motion_state *state) {
+    if (state->h == 0 || state->port_count == 0)
+        return 0;
+    pcs_scheme scheme = pcs_scheme_make(&motion->model->host, state->h, state->previous_h, 1);
+    double energy = 0;
+    for (const pcs_port *port = state->ports; port < state->ports + state->port_count; port++) {
+        double due[3];
+        for (size_t k = 0; k < 3; k++)
+            due[k] = -pcs_port_next_echo(&scheme, port, k).v;
+        if (port->kind == PCS_PORT_PLANE)
+            energy +=
+                v3_dot(v3_load(due),
+                       midway_velocity(&scheme, state->traces + pcs_port_trace(motion, port)));
+        else if (port->kind == PCS_PORT_SPHERES)
+            energy += v3_dot(pcs_port_to_world(port, due),
+                             v3_sub(midway_velocity(&scheme, state->traces + 3 * port->node),
+                                    midway_velocity(&scheme, state->traces + 3 * port->other)));
+    }
+    return energy;
 }
 
 bool pcs_motion_snapshot(pcs_coupling *coupling, size_t slot, pcs_snapshot *snapshot) {
@@ -229,6 +255,11 @@ bool pcs_motion_snapshot(pcs_coupling *coupling, size_t slot, pcs_snapshot *snap
     snapshot->contact_count = list_contacts(motion, state);
     snapshot->contacts = state->contacts;
     snapshot->energy = state->energy;
+    if (motion->contact_only) { /* so that this ledger and the host's add up during an impact */
+        double transit = energy_in_transit(motion, state);
+        snapshot->energy.kinetic += transit;
+        snapshot->energy.interface_work += transit;
+    }
     snapshot->totals = state->totals;
     snapshot->warning_count = motion->warning != NULL;
     snapshot->warnings = &motion->warning;

@@ -187,6 +187,10 @@ static inline bool pcs_port_is_rigid(const pcs_port *port) {
     return port->kind == PCS_PORT_PLANE || port->kind == PCS_PORT_SPHERES;
 }
 
+static inline bool pcs_port_is_loaded(const pcs_port *port) {
+    return port->kind != PCS_PORT_MASS && port->force[0] > 0;
+}
+
 /* A contact without friction pushes along one axis only. */
 static inline uint32_t pcs_port_rows(const pcs_port *port) {
     return port->kind == PCS_PORT_MASS || port->friction > 0 ? 3 : 1;
@@ -194,6 +198,13 @@ static inline uint32_t pcs_port_rows(const pcs_port *port) {
 
 static inline bool pcs_port_is_known(const pcs_port *port) {
     return port->rows >= pcs_port_rows(port);
+}
+
+/* At the end of the step that `scheme` belongs to. */
+static inline pcs_trace pcs_port_next_echo(const pcs_scheme *scheme, const pcs_port *port,
+                                           size_t axis) {
+    double force = port->refund[axis] + (port->struck ? port->force[axis] : 0);
+    return pcs_echo_advance(scheme, &port->echo[axis], force);
 }
 
 /* The first of the port's three traces; spheres have none of their own. */

@@ -228,6 +228,28 @@ static void a_joint_carries_a_stiff_spring_under_every_formula(void) {
     }
 }
 
+/* What remains is the work of gravity over about half a step at the speed of impact. */
+static void the_ledger_holds_while_the_host_delivers_an_impact(void) {
+    const char *methods[] = {"multistep", "trapezoidal", "generalized-alpha", "constant-force"};
+    for (size_t i = 0; i < 4; i++) {
+        run r = run_open(read_model("thesis/bouncing-ball.yaml",
+                                    "time.end=0.5 host.coupling=motion host.method=%s", methods[i]),
+                         &embedded);
+        double largest = 0;
+        while (run_step(&r))
+            largest = pcs_max(largest, fabs(r.now->energy.unexplained));
+        CHECK(r.now->energy.impact_loss > 2);
+        CHECK_BELOW(largest, 9.81 * 4.2 * 0.5e-3);
+        run_close(&r);
+    }
+}
+
+static void a_kink_in_the_hosts_track_is_no_wrong_method(void) {
+    run r = run_through(read_model("papers/patil-kink.yaml", "host.coupling=motion"), &embedded);
+    CHECK_NEAR(r.now->energy.kinetic, 0.25, 1e-12);
+    run_close(&r);
+}
+
 static void constant_data_raises_no_alarm(void) {
     static const char text[] =
         "time: {step: 1.0e-3, end: 1.2}\n"
@@ -281,4 +303,6 @@ TEST_MAIN(TEST(the_oscillator_converges_to_the_closed_form),
           TEST(a_plane_on_a_host_body_takes_the_reaction),
           TEST(friction_on_a_light_host_body_converges),
           TEST(a_joint_carries_a_stiff_spring_under_every_formula),
-          TEST(constant_data_raises_no_alarm), TEST(a_saved_run_goes_on_bit_for_bit))
+          TEST(the_ledger_holds_while_the_host_delivers_an_impact),
+          TEST(a_kink_in_the_hosts_track_is_no_wrong_method), TEST(constant_data_raises_no_alarm),
+          TEST(a_saved_run_goes_on_bit_for_bit))
