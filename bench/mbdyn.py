@@ -92,7 +92,7 @@ def column(path: Path, label: int, index: int) -> list[float]:
 
 
 def blade_answer(output: Path, interval: float) -> str:
-    """It counts as lifted while it is half a degree off the droop stop."""
+    """Lift-off and landing are when it passes half a degree above the droop stop."""
     flap = [math.degrees(angle) for angle in column(output / "mbdyn.jnt", 5, 15)]
     lifted = next(i for i, angle in enumerate(flap) if angle > -9.5)
     landed = next(i for i in range(round(3 / interval), len(flap)) if flap[i] < -9.5)
@@ -150,7 +150,7 @@ def main() -> int:
         Entry("Percuss", 1e-3), blade_with_nonsmooth_node(1.25e-4), blade_with_penalty(5e-4)])]
     contests += [("walker", f"Walker, e = {e}", [
         Entry("Percuss", 1e-3, [f"planes.ground.restitution={e}"]),
-        walker_with_nonsmooth_node(step, e)]) for e, step in ((0.8, 1e-3 / 6), (0.0, 1e-3 / 8))]
+        walker_with_nonsmooth_node(step, e)]) for e, step in ((0.8, 1e-3 / 6), (0.0, 1e-4))]
     failed = False
     for example, title, entries in contests:
         print(f"\n{title}\n  {'':16}{'step [s]':>9}{'CPU [s]':>9}{'ratio':>7}  answer", flush=True)
