@@ -11,6 +11,7 @@ struct pcs_free_nodes {
     size_t count;
     pcs_free_chunk *chunks;
     size_t chunk_count;
+    atomic_bool *taken;       /* of each chunk, by a thread */
     pcs_free_worker *workers; /* the first uses the engine's solver, the others their own */
     size_t worker_count;
 };
@@ -89,6 +90,7 @@ static pcs_status cut_into_chunks(pcs_force_coupling *coupling, pcs_error *error
     pcs_free_nodes *set = coupling->free_nodes;
     coupling->chunks = set->chunk_count = (set->count + CHUNK_SIZE - 1) / CHUNK_SIZE;
     set->chunks = PCS_TAKE(&coupling->pool, pcs_free_chunk, set->chunk_count);
+    set->taken = PCS_TAKE(&coupling->pool, atomic_bool, set->chunk_count);
     double *masses = PCS_TAKE(&coupling->pool, double, set->count);
     double *radii = PCS_TAKE(&coupling->pool, double, set->count);
     if (coupling->pool.failed)
@@ -166,18 +168,37 @@ void pcs_free_nodes_energy(const pcs_force_coupling *coupling, pcs_force_state *
     }
 }
 
+/* False if another worker has taken the chunk. */
+static bool take_chunk(pcs_force_coupling *coupling, const pcs_force_trial *trial, bool tangent,
+                       size_t worker, size_t index) {
+    pcs_free_nodes *set = coupling->free_nodes;
+    if (atomic_exchange(&set->taken[index], true))
+        return false;
+    set->chunks[index].status = pcs_free_chunk_advance(
+        coupling, trial, tangent, &set->workers[worker], &set->chunks[index], NULL);
+    return true;
+}
+
+/* A worker goes through its own share, which its cache may still hold, and then helps with the
+ * others' from their far ends. */
 static void advance_in_parallel(pcs_force_coupling *coupling, const pcs_force_trial *trial,
                                 bool tangent) {
     pcs_free_nodes *set = coupling->free_nodes;
     size_t workers = set->worker_count, chunks = set->chunk_count;
-    atomic_size_t next = 0;
+    for (size_t i = 0; i < chunks; i++)
+        atomic_store_explicit(&set->taken[i], false, memory_order_relaxed);
 #ifdef _OPENMP
 #pragma omp parallel for num_threads((int)workers) schedule(static, 1)
 #endif
-    for (size_t w = 0; w < workers; w++)
-        for (size_t i; (i = atomic_fetch_add(&next, 1)) < chunks;)
-            set->chunks[i].status = pcs_free_chunk_advance(coupling, trial, tangent,
-                                                           &set->workers[w], &set->chunks[i], NULL);
+    for (size_t w = 0; w < workers; w++) {
+        for (size_t i = w * chunks / workers; i < (w + 1) * chunks / workers; i++)
+            take_chunk(coupling, trial, tangent, w, i);
+        for (size_t owner = 0; owner < workers; owner++) {
+            size_t first = owner * chunks / workers, end = (owner + 1) * chunks / workers;
+            while (end > first && take_chunk(coupling, trial, tangent, w, end - 1))
+                end--;
+        }
+    }
 }
 
 static bool collect(pcs_force_coupling *coupling, const pcs_free_chunk *chunk,
