@@ -92,7 +92,7 @@ static bool port_fits(const pcs_motion *motion, const pcs_port *port) {
     if (port->node >= motion->node_count)
         return false;
     if (port->kind == PCS_PORT_MASS)
-        return pcs_motion_node(motion, port->node)->mass > 0;
+        return pcs_motion_node(motion, port->node)->mass > 0 && port->impact.speed == 0;
     if (port->kind == PCS_PORT_SPHERES)
         return port->other < motion->node_count && port->other != port->node;
     return port->other < motion->pair_count && motion->pairs[port->other].node == port->node;
