@@ -27,7 +27,7 @@ struct pcs_solver {
 
     /* Of the last call. */
     double residual;
-    bool fell_back, timed_out;
+    bool timed_out;
     pcs_error complaint;
     char *failed_problem;
 
@@ -117,17 +117,13 @@ double pcs_solver_residual(const pcs_solver *solver) {
     return solver->residual;
 }
 
-const char *pcs_solver_fallback_reason(const pcs_solver *solver) {
-    return solver->fell_back ? solver->complaint.message : NULL;
-}
-
 const char *pcs_solver_failed_problem(const pcs_solver *solver) {
     return solver->failed_problem;
 }
 
 static void begin_call(pcs_solver *solver) {
     solver->residual = 0;
-    solver->fell_back = solver->timed_out = false;
+    solver->timed_out = false;
     if (solver->failed_problem) {
         free(solver->failed_problem);
         solver->failed_problem = NULL;
@@ -174,6 +170,9 @@ static pcs_status run_on_island(pcs_solver *solver, const pcs_algorithm *method,
     return PCS_OK;
 }
 
+static const char likely_causes[] = "; there may be none, if something is crushed, or bounces in a "
+                                    "corner whose friction can jam";
+
 /* Runs one method and checks its answer. A failure leaves its reason in solver->complaint. */
 static pcs_status attempt(pcs_solver *solver, const pcs_algorithm *method, task *t) {
     pcs_error reason;
@@ -185,8 +184,9 @@ static pcs_status attempt(pcs_solver *solver, const pcs_algorithm *method, task 
     if (status == PCS_OK && verdict.residual <= pcs_max(verdict.floor, t->tolerance))
         pcs_error_set(&reason, status, "found only an answer too large to be checked");
     else if (status == PCS_OK)
-        pcs_error_set(&reason, status, "found no answer (residual %.2g, tolerance %.2g)",
-                      verdict.residual, t->tolerance);
+        pcs_error_set(&reason, status, "found no answer (residual %.2g, tolerance %.2g)%s",
+                      verdict.residual, t->tolerance,
+                      t->island && method == pcs_algorithm_at(0) ? likely_causes : "");
     solver->timed_out |= status == PCS_TIMED_OUT;
     return pcs_fail(&solver->complaint, status == PCS_NO_MEMORY ? status : PCS_SOLVER_FAILED,
                     "the solver \"%s\" %.500s", method->name, reason.message);
@@ -198,7 +198,6 @@ static pcs_status solve_task(pcs_solver *solver, task *t, pcs_solver_tally *tall
     pcs_status status = solver->timed_out ? PCS_SOLVER_FAILED : attempt(solver, solver->method, t);
     if (status == PCS_SOLVER_FAILED && !solver->refuse && !pcs_solver_is_auto(solver)) {
         tally->fallbacks++;
-        solver->fell_back = true;
         status = attempt(solver, pcs_algorithm_at(0), t);
     }
     tally->iterations += t->answer.iterations;

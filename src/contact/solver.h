@@ -69,9 +69,6 @@ pcs_status pcs_solver_solve_lcp(pcs_solver *solver, const pcs_lcp *lcp, double *
 /* The largest residual in the last call; infinite if a solver gave no answer at all. */
 double pcs_solver_residual(const pcs_solver *solver);
 
-/* Why the last call fell back, or NULL if it did not. */
-const char *pcs_solver_fallback_reason(const pcs_solver *solver);
-
 /* If the last pcs_solver_solve gave PCS_SOLVER_FAILED: its problem as text in Siconos's format.
  * Else NULL. */
 const char *pcs_solver_failed_problem(const pcs_solver *solver);

@@ -42,8 +42,11 @@ static void a_fault_becomes_a_counted_fallback(void) {
         pcs_contact_problem problem = scene_problem(&s);
         CHECK_BELOW(law_breach(&problem, facets, s.impulse), 1e-12);
         CHECK(s.tally.fallbacks == 1);
-        REQUIRE(pcs_solver_fallback_reason(solver));
-        CHECK_CONTAINS(pcs_solver_fallback_reason(solver), faults[k / 2].reason);
+        pcs_solver_free(&solver);
+
+        solver = faulty_solver(faults[k / 2].fault, facets, true);
+        CHECK(scene_solve(&s, solver) == PCS_SOLVER_FAILED);
+        CHECK_CONTAINS(s.error.message, faults[k / 2].reason);
         pcs_solver_free(&solver);
         CHECK(has_no_child());
     }
@@ -55,7 +58,7 @@ static void a_fault_is_refused_on_request_and_another_solver_goes_on(void) {
     CHECK_CONTAINS(s.error.message, "\"rpgs\" aborted");
     CHECK(s.tally.fallbacks == 0 && pcs_solver_failed_problem(solver));
     REQUIRE_OK(pcs_solver_select(solver, "lemke", &s.error), s.error);
-    CHECK(scene_solve(&s, solver) == PCS_OK && !pcs_solver_fallback_reason(solver));
+    CHECK(scene_solve(&s, solver) == PCS_OK && s.tally.fallbacks == 0);
     pcs_solver_free(&solver);
 }
 
@@ -64,8 +67,12 @@ static void a_solver_that_never_returns_is_stopped(void) {
     pcs_solver_limit_time(solver, 0.01);
     REQUIRE_OK(scene_solve(&s, solver), s.error);
     CHECK(s.tally.fallbacks == 2 && has_no_child());
-    REQUIRE(pcs_solver_fallback_reason(solver));
-    CHECK_CONTAINS(pcs_solver_fallback_reason(solver), "time limit of 0.01 s");
+    pcs_solver_free(&solver);
+
+    solver = faulty_solver("hang", 0, true);
+    pcs_solver_limit_time(solver, 0.01);
+    CHECK(scene_solve(&s, solver) == PCS_SOLVER_FAILED);
+    CHECK_CONTAINS(s.error.message, "time limit of 0.01 s");
     pcs_solver_free(&solver);
 }
 
