@@ -21,10 +21,17 @@
           "joints: [{type: revolute, between: [ground, c], axis: [0, 1, 0]}]\n"                    \
           "rods: [{between: [a, {body: c, offset: [1, 0, 0]}]}]\n"                                 \
           "tracks: [{node: b, points: [[0, 0, 0.5], [2, 0, 0.5], [3, 0, 1]]}]\n"
+#define FREE_NODES                                                                                 \
+    "percuss: 1\ngravity: [0, 0, -10]\ncontact: {facets: 4}\n"                                     \
+    "nodes: [{repeat: 5, mass: 1, velocity: [1, 0, 0]}]\n"                                         \
+    "planes: [{normal: [0, 0, 1], friction: 0.3}, {point: [0, 0, 9], normal: [0, 0, -1]}]\n"
 
-static const char *const texts[] = {NODES, MECHANISM, MECHANISM "integrator: {method: nsga}",
+static const char *const texts[] = {NODES,
+                                    MECHANISM,
+                                    MECHANISM "integrator: {method: nsga}",
                                     MECHANISM "integrator: {method: multistep}",
-                                    NODES "host: {coupling: motion}"};
+                                    NODES "host: {coupling: motion}",
+                                    FREE_NODES};
 enum { SUBJECT_COUNT = sizeof texts / sizeof *texts };
 
 typedef struct subject {
@@ -36,7 +43,7 @@ typedef struct subject {
 } subject;
 
 static pcs_status take_step(pcs_engine *engine, const pcs_model *model) {
-    static const double zeros[6], position[] = {0, 0, 0.499, 1, 0, 0.499};
+    static const double zeros[15], position[] = {0, 0, 0.499, 1, 0, 0.499};
     static const double velocity[] = {1, 0, -0.1, 0, 0, -0.1};
     pcs_request request = {.step = pcs_engine_steps(engine) + 1, .h = 1e-3};
     if (model->host.coupling == PCS_MOTION_COUPLING) {
