@@ -169,9 +169,30 @@ static pcs_status not_converged(const pcs_host *host, double size, pcs_error *er
                         : "without host.tangent it needs nodes that outweigh the host's impedance");
 }
 
-/* Answers one reply: ends the step, or prepares the next request. `last` is the length of the last
- * move. Newton's method can cycle around a kink, so a move that fails to shrink is cut to half. */
-static pcs_status answer(pcs_host *host, const pcs_reply *reply, double *last, bool *done,
+/* How far the next request may move, as a velocity. */
+typedef struct stride {
+    double limit;
+    double move, off; /* the last one, and the mismatch that it started from */
+} stride;
+
+/* The server's answer is linear by pieces, and Newton's method can cycle among them. Shorter moves
+ * follow the path to the solution from piece to piece: they are halved when a kink spoils the
+ * progress that was due, and grow again while it is made. */
+static double share_of_move(const pcs_host *host, stride *s, double off) {
+    enum { FREE_MOVES = 4, FRESH_START = 64 };
+    if (!host->model->host.tangent || host->exchanges % FRESH_START <= FREE_MOVES)
+        s->limit = INFINITY;
+    else if (off < s->off - 0.5 * s->move)
+        s->limit *= 1.5;
+    else
+        s->limit = 0.5 * s->move;
+    s->off = off;
+    s->move = pcs_min(off, s->limit);
+    return s->move < off ? s->move / off : 1;
+}
+
+/* Answers one reply: ends the step, or prepares the next request. */
+static pcs_status answer(pcs_host *host, const pcs_reply *reply, stride *moves, bool *done,
                          pcs_error *error) {
     note_request(host);
     PCS_TRY(pcs_respond_to_server(host, reply, error));
@@ -182,10 +203,7 @@ static pcs_status answer(pcs_host *host, const pcs_reply *reply, double *last, b
         return accept(host, reply, error);
     if (host->exchanges >= host->model->host.max_iterations || off.size > 1e100)
         return not_converged(host, off.size, error);
-    bool cycling = host->model->host.tangent && host->exchanges % 16 > 4 && off.size > 0.9 * *last;
-    double share = cycling ? 0.5 * *last / off.size : 1;
-    *last = share * off.size;
-    prepare_request(host, share);
+    prepare_request(host, share_of_move(host, moves, off.size));
     return PCS_OK;
 }
 
@@ -211,10 +229,11 @@ pcs_status pcs_force_side_step(pcs_host *host, pcs_request request, const pcs_in
     request.force = host->force;
     request.jacobian = host->model->host.tangent;
 
-    double last = INFINITY;
+    stride moves = {0};
     for (bool done = false; !done;) {
         PCS_TRY(pcs_host_exchange(host, &request, reply, error));
-        PCS_TRY(pcs_host_failure(&request, end.t, answer(host, reply, &last, &done, error), error));
+        PCS_TRY(
+            pcs_host_failure(&request, end.t, answer(host, reply, &moves, &done, error), error));
     }
     return PCS_OK;
 }

@@ -250,6 +250,32 @@ static void a_kink_in_the_hosts_track_is_no_wrong_method(void) {
     run_close(&r);
 }
 
+/* Newton's method alone cycles among the facets under a light foot on stiff, slanted springs. */
+static void a_light_foot_finds_its_facet(void) {
+    static const char tripod[] =
+        "time: {step: 2.0e-3, end: 0.06}\ngravity: [0, 0, -9.81]\n"
+        "bodies: [{name: b, side: host, mass: 1, inertia: [0.05, 0.05, 0.05], position: [0, 0, "
+        "0.3]}]\n"
+        "nodes: [{name: foot, mass: 0.002, position: [0.3, 0.3, 0.001]}]\n"
+        "planes: [{normal: [0, 0, 1], friction: 0.5}]\n"
+        "springs: [{between: [foot, {body: b, point: [0.3, 0.3, 0.3]}], stiffness: 1.0e+5},\n"
+        "  {between: [foot, {body: b, point: [0, 0.3, 0.3]}], stiffness: 1.0e+5},\n"
+        "  {between: [foot, {body: b, point: [0.3, 0, 0.3]}], stiffness: 1.0e+5}]\n";
+    uint64_t seed = 1;
+    for (size_t i = 0; i < 100; i++) {
+        double x = test_random(&seed, -2, 2), y = test_random(&seed, -2, 2);
+        run r = run_through(
+            read_model(
+                tripod,
+                "bodies.b.velocity=[%g,%g,-1] nodes.foot.velocity=[%g,%g,-1] planes.0.friction=%g",
+                x, y, x, y, test_random(&seed, 0.1, 0.8)),
+            &embedded);
+        CHECK(r.now->totals.impacts > 0);
+        CHECK_BELOW((double)r.exchanges / (double)r.now->step, 4);
+        run_close(&r);
+    }
+}
+
 static void constant_data_raises_no_alarm(void) {
     static const char text[] =
         "time: {step: 1.0e-3, end: 1.2}\n"
@@ -304,5 +330,5 @@ TEST_MAIN(TEST(the_oscillator_converges_to_the_closed_form),
           TEST(friction_on_a_light_host_body_converges),
           TEST(a_joint_carries_a_stiff_spring_under_every_formula),
           TEST(the_ledger_holds_while_the_host_delivers_an_impact),
-          TEST(a_kink_in_the_hosts_track_is_no_wrong_method), TEST(constant_data_raises_no_alarm),
-          TEST(a_saved_run_goes_on_bit_for_bit))
+          TEST(a_kink_in_the_hosts_track_is_no_wrong_method), TEST(a_light_foot_finds_its_facet),
+          TEST(constant_data_raises_no_alarm), TEST(a_saved_run_goes_on_bit_for_bit))
