@@ -33,7 +33,7 @@ typedef struct pcs_force_state {
     double *pressing;
     uint32_t *footing;
     pcs_contact_list *contacts; /* the others: of each chunk of free nodes, then the mechanism's */
-    bool touched;               /* in the last trial, a contact carried load */
+    bool touched;               /* a free node carried load in the trial */
     pcs_state mechanism;
     pcs_energy energy;
     pcs_totals totals;

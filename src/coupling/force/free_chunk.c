@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { LONGEST_RUN = 1024 };
-
 static pcs_sweep begin_sweep(const pcs_force_coupling *coupling, const pcs_force_trial *trial,
                              pcs_free_worker *worker, pcs_free_chunk *chunk, pcs_error *error) {
     const pcs_model *model = coupling->model;
@@ -45,7 +43,7 @@ static pcs_status advance_run(const pcs_force_coupling *coupling, pcs_sweep *s,
                               const pcs_force_trial *trial, const pcs_free_chunk *chunk,
                               size_t first, size_t count) {
     const pcs_free_node *nodes = chunk->nodes + first;
-    int64_t left[LONGEST_RUN];
+    int64_t left[PCS_CHUNK_SIZE];
     pcs_run run = {.count = count,
                    .port = nodes->port,
                    .masses = chunk->masses + first,
@@ -74,8 +72,7 @@ pcs_status pcs_free_chunk_advance(const pcs_force_coupling *coupling, const pcs_
     s.after->count = 0;
     bool in_lanes = s.closed_form && s.substeps == 1 && !tangent && !trial->impulse;
     for (size_t i = 0; i < chunk->count;) {
-        size_t run = chunk->nodes[i].run < LONGEST_RUN ? chunk->nodes[i].run : LONGEST_RUN;
-        run = in_lanes ? run - run % PCS_LANES : 0;
+        size_t run = in_lanes ? chunk->nodes[i].run - chunk->nodes[i].run % PCS_LANES : 0;
         PCS_TRY(run > 0 ? advance_run(coupling, &s, trial, chunk, i, run)
                         : pcs_free_node_advance(coupling, &s, trial, chunk->nodes + i, tangent));
         i += run > 0 ? run : 1;

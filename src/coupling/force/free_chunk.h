@@ -6,6 +6,8 @@
 #include "coupling/force/force.h"
 #include "coupling/force/free_node.h"
 
+enum { PCS_CHUNK_SIZE = 1024 };
+
 typedef struct pcs_free_node {
     uint32_t node, port;
     uint32_t first_pair, pair_count;

@@ -36,7 +36,7 @@ typedef struct lane_arrays {
 
 /* Four nodes within the step. Impulses are per unit mass. */
 typedef struct lanes {
-    quad3 position, velocity, push, free;
+    quad3 position, velocity, push, free, mean;
     quad3 local; /* the floor's impulse, in its axes */
     quad opening;
     quad_mask loaded, stuck, left;
@@ -149,7 +149,7 @@ static inline void project(const pcs_cone *cone, double friction, lanes *n) {
     n->local.z = q_select(n->stuck, y, radius * s + across * c);
 }
 
-/* Leaves the new motion in `n`, with the mean velocity in place of the free one. */
+/* Leaves the new motion in `n`. */
 static inline void move(const lane_setting *s, const lane_arrays *a, size_t i, lanes *n) {
     const lane_plane *floor = &s->floor;
     quad mass = q_load(a->mass + i);
@@ -162,7 +162,7 @@ static inline void move(const lane_setting *s, const lane_arrays *a, size_t i, l
     }
     n->position =
         q3_step(n->position, s->h, q3_step(q3_scale(s->theta, n->velocity), 1 - s->theta, before));
-    n->free = q3_scale(q_all(0.5), q3_add(before, n->velocity));
+    n->mean = q3_scale(q_all(0.5), q3_add(before, n->velocity));
     q3_store(a->new_position + 3 * i, n->position);
     q3_store(a->new_velocity + 3 * i, n->velocity);
     q3_store(a->impulse + 3 * i, q3_scale(mass, change));
@@ -174,7 +174,7 @@ static inline void move(const lane_setting *s, const lane_arrays *a, size_t i, l
 static inline void book(const lane_setting *s, const lane_arrays *a, size_t i, const lanes *n,
                         lane_sums *sums) {
     const lane_plane *floor = &s->floor;
-    quad3 mean = n->free;
+    quad3 mean = n->mean;
     quad mass = q_load(a->mass + i), kinetic = 0.5 * mass * q3_dot(n->velocity, n->velocity);
     quad_mask done = ~n->left & (kinetic < INFINITY), left = ~done, loaded = done & n->loaded;
     quad friction =

@@ -4,8 +4,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { CHUNK_SIZE = 1024 };
-
 struct pcs_free_nodes {
     pcs_free_node *nodes;
     size_t count;
@@ -88,7 +86,7 @@ static bool continues_run(const pcs_model *model, const pcs_free_node *node) {
 
 static pcs_status cut_into_chunks(pcs_force_coupling *coupling, pcs_error *error) {
     pcs_free_nodes *set = coupling->free_nodes;
-    coupling->chunks = set->chunk_count = (set->count + CHUNK_SIZE - 1) / CHUNK_SIZE;
+    coupling->chunks = set->chunk_count = (set->count + PCS_CHUNK_SIZE - 1) / PCS_CHUNK_SIZE;
     set->chunks = PCS_TAKE(&coupling->pool, pcs_free_chunk, set->chunk_count);
     set->taken = PCS_TAKE(&coupling->pool, atomic_bool, set->chunk_count);
     double *masses = PCS_TAKE(&coupling->pool, double, set->count);
@@ -97,7 +95,7 @@ static pcs_status cut_into_chunks(pcs_force_coupling *coupling, pcs_error *error
         return pcs_out_of_memory(error);
     for (size_t i = set->count; i-- > 0;) {
         pcs_free_node *node = &set->nodes[i];
-        pcs_free_chunk *chunk = &set->chunks[i / CHUNK_SIZE];
+        pcs_free_chunk *chunk = &set->chunks[i / PCS_CHUNK_SIZE];
         node->run = chunk->count > 0 && continues_run(coupling->model, node) ? node[1].run + 1 : 1;
         masses[i] = node->mass;
         radii[i] = node->radius;
@@ -105,7 +103,7 @@ static pcs_status cut_into_chunks(pcs_force_coupling *coupling, pcs_error *error
                                   .masses = masses + i,
                                   .radii = radii + i,
                                   .count = chunk->count + 1,
-                                  .index = i / CHUNK_SIZE};
+                                  .index = i / PCS_CHUNK_SIZE};
     }
     return PCS_OK;
 }
