@@ -1,6 +1,6 @@
 /* How the cost of nsga grows with the length of a chain that falls from the horizontal. */
 #include "bench.h"
-#include "files/text.h"
+#include "results/text.h"
 #include "simulation.h"
 
 static simulation *open_chain(size_t links) {

@@ -1,7 +1,7 @@
 /* Stored problems from a cold start: `auto`, with its check, beside Siconos's best. */
 #include "bench.h"
-#include "contact/law.h"
 #include "numerics_peer.h"
+#include "solver/law.h"
 
 #include <dirent.h>
 #include <limits.h>

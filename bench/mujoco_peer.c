@@ -1,6 +1,6 @@
 /* The sliding scene in MuJoCo: spheres on three sliders, which touch only the plane. */
 #include "bench.h"
-#include "files/text.h"
+#include "results/text.h"
 #include "sliding.h"
 
 #include <mujoco/mujoco.h>

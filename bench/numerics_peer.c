@@ -1,7 +1,7 @@
 #include "numerics_peer.h"
 
 #include "bench.h"
-#include "contact/algorithms.h"
+#include "model/algorithms.h"
 
 #include <FrictionContactProblem.h>
 #include <LinearComplementarityProblem.h>

@@ -3,7 +3,7 @@
 #define PCS_BENCH_NUMERICS_PEER_H
 
 #include "bench.h"
-#include "files/problem.h"
+#include "results/problem.h"
 
 #define CHECKED_RESIDUAL 1e-8
 

@@ -1,7 +1,7 @@
 /* Sections that are programs of their own. A line of theirs that ends in "VALUE (target MOST)" is
  * a result, with at most one word between the two. */
 #include "bench.h"
-#include "files/disk.h"
+#include "results/disk.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Recording every step of 100 nodes, beside printf with 17 digits on the same numbers. The recorder
  * also writes its other tables; printf writes only the nodes. */
 #include "bench.h"
-#include "files/disk.h"
-#include "files/recorder.h"
+#include "results/disk.h"
+#include "results/recorder.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,8 +35,9 @@ static void record_rows(void *context, size_t count) {
                                  .node_count = NODES,
                                  .position = pattern(w->numbers, w->rows),
                                  .velocity = pattern(w->numbers, w->rows) + 3 * NODES};
-        require(pcs_recorder_add(w->recorder, &(pcs_row){&snapshot, 1, "auto", NULL}, &error),
-                &error);
+        require(
+            pcs_recorder_add(w->recorder, &(pcs_recorded_step){&snapshot, 1, "auto", NULL}, &error),
+            &error);
     }
 }
 

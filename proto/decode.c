@@ -58,8 +58,8 @@ static pcs_status read_records(decoding *state, const pcs_schema *schema,
     return PCS_OK;
 }
 
-static pcs_status read_list(decoding *state, const pcs_field *field, const msgpack_object *value,
-                            pcs_bytes *list) {
+static pcs_status read_list(decoding *state, const pcs_wire_field *field,
+                            const msgpack_object *value, pcs_bytes *list) {
     switch (field->kind) {
     case PCS_FIELD_NUMBERS:
         return pcs_read_numbers(&state->in, value, list);
@@ -82,8 +82,8 @@ static pcs_status read_list(decoding *state, const pcs_field *field, const msgpa
 }
 
 /* `length` gets the number of elements, if the field has a count. */
-static pcs_status read_field(decoding *state, const pcs_field *field, const msgpack_object *value,
-                             char *owner, size_t *length) {
+static pcs_status read_field(decoding *state, const pcs_wire_field *field,
+                             const msgpack_object *value, char *owner, size_t *length) {
     void *place = owner + field->offset;
     state->in.name = field->name;
     switch (field->kind) {
@@ -125,7 +125,7 @@ static pcs_status check_lengths(const decoding *state, const pcs_schema *schema,
                                 uint64_t seen, const size_t *lengths) {
     for (; seen; seen &= seen - 1) {
         size_t i = (size_t)__builtin_ctzll(seen);
-        const pcs_field *field = schema->fields + i;
+        const pcs_wire_field *field = schema->fields + i;
         if (!field->width)
             continue;
         size_t expected = *(const size_t *)(owner + field->count_offset) * field->width;

@@ -72,11 +72,11 @@ static const void *pointer_at(const char *place) {
     return pointer;
 }
 
-static size_t count_of(const pcs_field *field, const char *owner) {
+static size_t count_of(const pcs_wire_field *field, const char *owner) {
     return *(const size_t *)(owner + field->count_offset);
 }
 
-static bool is_present(const pcs_field *field, const char *owner) {
+static bool is_present(const pcs_wire_field *field, const char *owner) {
     const char *place = owner + field->offset;
     switch (field->kind) {
     case PCS_FIELD_FLAG:
@@ -99,7 +99,7 @@ static bool is_present(const pcs_field *field, const char *owner) {
 
 static void write_map(encoder *out, const pcs_schema *schema, const char *owner);
 
-static void write_list(encoder *out, const pcs_field *field, const void *items, size_t count) {
+static void write_list(encoder *out, const pcs_wire_field *field, const void *items, size_t count) {
     switch (field->kind) {
     case PCS_FIELD_SOURCE:
         write_text(out, items, count);
@@ -130,7 +130,7 @@ static void write_list(encoder *out, const pcs_field *field, const void *items, 
     }
 }
 
-static void write_value(encoder *out, const pcs_field *field, const char *owner) {
+static void write_value(encoder *out, const pcs_wire_field *field, const char *owner) {
     const char *place = owner + field->offset;
     switch (field->kind) {
     case PCS_FIELD_FLAG:
@@ -168,14 +168,14 @@ static void write_value(encoder *out, const pcs_field *field, const char *owner)
     }
 }
 
-static bool needs_padding(const encoder *out, const pcs_field *field, const char *owner) {
+static bool needs_padding(const encoder *out, const pcs_wire_field *field, const char *owner) {
     return field->kind == PCS_FIELD_NUMBERS && out->packed && pointer_at(owner + field->offset) &&
            count_of(field, owner) * field->width * sizeof(double) > UINT16_MAX;
 }
 
 /* A field that puts the next one's numbers at a multiple of eight bytes, where the receiver can
  * use them without a copy. */
-static void write_padding(encoder *out, const pcs_field *field) {
+static void write_padding(encoder *out, const pcs_wire_field *field) {
     enum { BIN8 = 2, FIXSTR = 1, BIN32 = 5 }; /* lengths of headers */
     static const char zeros[sizeof(double)];
     msgpack_pack_str(PACKER(out), 1 + field->name_length);
@@ -188,9 +188,10 @@ static void write_padding(encoder *out, const pcs_field *field) {
 }
 
 static void write_map(encoder *out, const pcs_schema *schema, const char *owner) {
-    const pcs_field *sent[PCS_MOST_FIELDS];
+    const pcs_wire_field *sent[PCS_MOST_FIELDS];
     size_t count = 0;
-    for (const pcs_field *field = schema->fields; field < schema->fields + schema->count; field++)
+    for (const pcs_wire_field *field = schema->fields; field < schema->fields + schema->count;
+         field++)
         if (field->used & out->op && (field->required & out->op || is_present(field, owner)))
             sent[count++] = field;
     size_t paddings = 0;

@@ -44,7 +44,7 @@ enum {
     { fields, COUNT(fields), sizeof(OWNER) }
 
 #define OWNER pcs_call
-static const pcs_field call_fields[] = {
+static const pcs_wire_field call_fields[] = {
     ALWAYS(op, OP),
     PLAIN(session, TEXT, IN_SESSION | PING, IN_SESSION),
     PLAIN(sequence, INTEGER, ALL, NONE),
@@ -83,7 +83,7 @@ const pcs_schema pcs_call_schema = SCHEMA(call_fields);
 #undef OWNER
 
 #define OWNER pcs_refusal
-static const pcs_field refusal_fields[] = {
+static const pcs_wire_field refusal_fields[] = {
     ALWAYS(code, TEXT),
     ALWAYS(message, TEXT),
     PLAIN(problem, TEXT, ALL, NONE),
@@ -92,7 +92,7 @@ static const pcs_schema refusal = SCHEMA(refusal_fields);
 #undef OWNER
 
 #define OWNER pcs_impact
-static const pcs_field impact_fields[] = {
+static const pcs_wire_field impact_fields[] = {
     VALUE("node", INDEX, pair.node, ALL, ALL),
     VALUE("other", INDEX, pair.other, ALL, ALL),
     ALWAYS(time, NUMBER),
@@ -103,7 +103,7 @@ static const pcs_schema impact = SCHEMA(impact_fields);
 #undef OWNER
 
 #define OWNER pcs_triplets
-static const pcs_field triplet_fields[] = {
+static const pcs_wire_field triplet_fields[] = {
     ARRAY("row", INDICES, row, count, 1, ALL, ALL),
     ARRAY("column", INDICES, column, count, 1, ALL, ALL),
     ARRAY("value", NUMBERS, value, count, 1, ALL, ALL),
@@ -112,7 +112,7 @@ static const pcs_schema triplets = SCHEMA(triplet_fields);
 #undef OWNER
 
 #define OWNER pcs_energy
-static const pcs_field energy_fields[] = {
+static const pcs_wire_field energy_fields[] = {
     ALWAYS(kinetic, NUMBER),        ALWAYS(potential, NUMBER),    ALWAYS(impact_loss, NUMBER),
     ALWAYS(friction_loss, NUMBER),  ALWAYS(damping_loss, NUMBER), ALWAYS(load_work, NUMBER),
     ALWAYS(interface_work, NUMBER), ALWAYS(unexplained, NUMBER),
@@ -128,7 +128,7 @@ static const pcs_schema energy = SCHEMA(energy_fields);
         TOTAL(max_penetration, NUMBER), TOTAL(max_joint_error, NUMBER)
 
 #define OWNER pcs_snapshot
-static const pcs_field snapshot_fields[] = {
+static const pcs_wire_field snapshot_fields[] = {
     ALWAYS(step, INTEGER),
     ALWAYS(t, NUMBER),
     ALWAYS(h, NUMBER),
@@ -146,7 +146,7 @@ static const pcs_schema snapshot = SCHEMA(snapshot_fields);
 #undef OWNER
 
 #define OWNER pcs_session_status
-static const pcs_field status_fields[] = {
+static const pcs_wire_field status_fields[] = {
     ALWAYS(session, TEXT),
     ALWAYS(status, TEXT),
     ALWAYS(coupling, TEXT),
@@ -164,7 +164,7 @@ static const pcs_schema session_status = SCHEMA(status_fields);
 #undef OWNER
 
 #define OWNER pcs_answer
-static const pcs_field answer_fields[] = {
+static const pcs_wire_field answer_fields[] = {
     ALWAYS(ok, FLAG),
     PLAIN(sequence, INTEGER, ALL, NONE),
     VALUE("t", NUMBER, reply.t, OPEN | STEPS | CHECKPOINT, ALL),

@@ -32,7 +32,7 @@ enum { PCS_CONTACT_NUMBERS = 8, PCS_MOST_FIELDS = 64 };
 
 #define PCS_PADDING_PREFIX "_"
 
-typedef struct pcs_field {
+typedef struct pcs_wire_field {
     const char *name;
     uint32_t name_length;
     pcs_field_kind kind;
@@ -42,10 +42,10 @@ typedef struct pcs_field {
     uint32_t count_offset; /* of a size_t, which several fields may share */
     uint32_t width;        /* elements for each one counted */
     const struct pcs_schema *schema;
-} pcs_field;
+} pcs_wire_field;
 
 typedef struct pcs_schema {
-    const pcs_field *fields;
+    const pcs_wire_field *fields;
     size_t count;
     size_t size; /* of the structure */
 } pcs_schema;

@@ -121,9 +121,9 @@ pcs_status pcs_job_open(pcs_job *job, const pcs_server_options *options, const c
 static pcs_status note_commit(pcs_job *job, pcs_numbers record, pcs_error *error) {
     uint64_t steps = pcs_engine_steps(job->engine);
     bool advanced = steps != job->status.steps;
-    pcs_row row = {.exchanges = advanced ? job->exchanges : 0,
-                   .solver = job->solver,
-                   .channels = record.values};
+    pcs_recorded_step row = {.exchanges = advanced ? job->exchanges : 0,
+                             .solver = job->solver,
+                             .channels = record.values};
     if (advanced) {
         job->status.steps = steps;
         job->status.t = job->t;

@@ -1,7 +1,7 @@
 #include "results.h"
 
 #include "base/memory.h"
-#include "files/checkpoint.h"
+#include "results/checkpoint.h"
 
 #include <limits.h>
 #include <sys/stat.h>
@@ -133,7 +133,7 @@ pcs_status pcs_results_open(pcs_results *results, const char *root, const char *
     return PCS_OK;
 }
 
-pcs_status pcs_results_add(pcs_results *results, const pcs_row *row, pcs_error *error) {
+pcs_status pcs_results_add(pcs_results *results, const pcs_recorded_step *row, pcs_error *error) {
     if (!row->snapshot)
         return pcs_out_of_memory(error);
     results->started = true;

@@ -2,8 +2,8 @@
 #ifndef PCS_SERVER_RESULTS_H
 #define PCS_SERVER_RESULTS_H
 
-#include "files/recorder.h"
 #include "proto/message.h"
+#include "results/recorder.h"
 
 #include <percuss/engine.h>
 
@@ -28,7 +28,7 @@ pcs_status pcs_results_open(pcs_results *results, const char *root, const char *
                             const pcs_call *call, const pcs_model *model, pcs_engine *engine,
                             pcs_error *error);
 
-pcs_status pcs_results_add(pcs_results *results, const pcs_row *row, pcs_error *error);
+pcs_status pcs_results_add(pcs_results *results, const pcs_recorded_step *row, pcs_error *error);
 
 /* Of the committed state. One with a host's state is also kept in a file of its own, which later
  * checkpoints without one do not replace. */

@@ -6,6 +6,6 @@ target_link_libraries(percuss-engine PUBLIC m Threads::Threads)
 
 # Each part finds the libraries that it needs.
 include(model/libraries.cmake)
-include(contact/libraries.cmake)
+include(solver/libraries.cmake)
 include(integrators/libraries.cmake)
 include(coupling/libraries.cmake)

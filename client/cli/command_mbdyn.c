@@ -55,9 +55,9 @@ static pcs_status open_run(coupled_run *r, pcs_error *error) {
 }
 
 static pcs_status record(coupled_run *r, pcs_error *error) {
-    pcs_row row = {.snapshot = pcs_mbdyn_snapshot(r->bridge),
-                   .exchanges = pcs_mbdyn_exchanges(r->bridge),
-                   .solver = pcs_mbdyn_solver(r->bridge)};
+    pcs_recorded_step row = {.snapshot = pcs_mbdyn_snapshot(r->bridge),
+                             .exchanges = pcs_mbdyn_exchanges(r->bridge),
+                             .solver = pcs_mbdyn_solver(r->bridge)};
     return pcs_recorder_add(r->recorder, &row, error);
 }
 

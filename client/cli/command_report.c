@@ -1,8 +1,8 @@
 #include "commands.h"
-#include "files/disk.h"
-#include "files/recorder.h"
 #include "options.h"
 #include "report/report.h"
+#include "results/disk.h"
+#include "results/recorder.h"
 
 #include <stdlib.h>
 

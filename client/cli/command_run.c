@@ -94,9 +94,9 @@ static pcs_status open_run(run *r, pcs_error *error) {
 
 static pcs_status record(run *r, pcs_error *error) {
     const pcs_snapshot *now = pcs_simulation_snapshot(r->simulation);
-    pcs_row row = {.snapshot = now,
-                   .exchanges = now->step ? pcs_simulation_exchanges(r->simulation) : 0,
-                   .solver = pcs_simulation_solver(r->simulation)};
+    pcs_recorded_step row = {.snapshot = now,
+                             .exchanges = now->step ? pcs_simulation_exchanges(r->simulation) : 0,
+                             .solver = pcs_simulation_solver(r->simulation)};
     return pcs_recorder_add(r->recorder, &row, error);
 }
 

@@ -1,5 +1,5 @@
 #include "commands.h"
-#include "contact/algorithms.h"
+#include "model/algorithms.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "commands.h"
-#include "files/folder.h"
-#include "files/recorder.h"
 #include "report/report.h"
+#include "results/folder.h"
+#include "results/recorder.h"
 #include "run_steps.h"
 #include "sweep.h"
 

@@ -1,8 +1,8 @@
 #include "run_checkpoint.h"
 
 #include "base/memory.h"
-#include "files/checkpoint.h"
-#include "files/disk.h"
+#include "results/checkpoint.h"
+#include "results/disk.h"
 
 #include <math.h>
 #include <stdlib.h>

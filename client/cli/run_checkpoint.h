@@ -2,8 +2,8 @@
 #ifndef PCS_CLI_RUN_CHECKPOINT_H
 #define PCS_CLI_RUN_CHECKPOINT_H
 
-#include "files/recorder.h"
 #include "host/simulation.h"
+#include "results/recorder.h"
 
 typedef struct run_checkpoint {
     void *payload; /* NULL if the run had none yet; the caller frees it */

@@ -2,9 +2,9 @@
 #ifndef PCS_CLI_RUN_STEPS_H
 #define PCS_CLI_RUN_STEPS_H
 
-#include "files/disk.h"
-#include "files/recorder.h"
 #include "options.h"
+#include "results/disk.h"
+#include "results/recorder.h"
 
 /* The number of the first SIGINT, SIGTERM or SIGHUP, and whether SIGUSR1 has come. */
 extern volatile sig_atomic_t run_stop_signal, run_checkpoint_signal;

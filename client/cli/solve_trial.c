@@ -1,6 +1,6 @@
 #include "solve_trial.h"
 
-#include "files/text.h"
+#include "results/text.h"
 
 #include <inttypes.h>
 #include <time.h>

@@ -2,7 +2,7 @@
 #ifndef PCS_CLI_SOLVE_TRIAL_H
 #define PCS_CLI_SOLVE_TRIAL_H
 
-#include "files/problem.h"
+#include "results/problem.h"
 
 typedef struct solve_trial {
     const pcs_problem_file *problem;

@@ -3,8 +3,8 @@
 #define PCS_CLI_SWEEP_H
 
 #include "base/memory.h"
-#include "files/disk.h"
 #include "options.h"
+#include "results/disk.h"
 
 #define SWEEP_MODEL_FILE "case.yaml"
 #define SWEEP_LOG_FILE "log.txt"

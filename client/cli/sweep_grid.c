@@ -1,5 +1,5 @@
-#include "files/checkpoint.h"
 #include "report/results.h"
+#include "results/checkpoint.h"
 #include "sweep.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "fmu/layout.h"
 
-#include "files/checkpoint.h"
+#include "results/checkpoint.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* An instance's state as bytes, in the same form on every machine. */
 #include "base/archive.h"
 #include "base/memory.h"
-#include "files/checkpoint.h"
 #include "fmu/unit.h"
+#include "results/checkpoint.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  */
 #include "coupling/request.h"
 #include "fmu/unit.h"
-#include "mechanics/frame.h"
+#include "geometry/planes.h"
 
 #include <stdlib.h>
 #include <string.h>

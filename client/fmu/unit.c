@@ -1,7 +1,7 @@
 #include "fmu/unit.h"
 
 #include "base/memory.h"
-#include "files/disk.h"
+#include "results/disk.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "fmu/writer.h"
 
 #include "base/memory.h"
-#include "contact/algorithms.h"
+#include "model/algorithms.h"
 
 #include <string.h>
 #include <zip.h>

@@ -2,8 +2,8 @@
 #ifndef PCS_FMU_WRITER_H
 #define PCS_FMU_WRITER_H
 
-#include "files/text.h"
 #include "fmu/layout.h"
+#include "results/text.h"
 
 /* Says why the model cannot be exported, if it cannot. */
 pcs_status pcs_fmu_check_model(const pcs_model *model, pcs_error *error);

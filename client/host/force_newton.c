@@ -185,7 +185,7 @@ pcs_status pcs_respond_to_server(pcs_host *host, const pcs_reply *reply, pcs_err
     struct pcs_force_side *side = host->force_side;
     pcs_step *step = host->step;
     size_t own_bytes = (step->dynamics->dofs + step->dynamics->rows) * sizeof *step->delta;
-    pcs_newton newton = pcs_newton_begin("the velocity", 1);
+    pcs_convergence newton = pcs_convergence_begin("the velocity", 1);
     while (!newton.done) {
         pcs_jump_residual(step, step->formula.velocity[PCS_NEW], true);
         memcpy(side->unknowns, step->delta, own_bytes);
@@ -201,7 +201,7 @@ pcs_status pcs_respond_to_server(pcs_host *host, const pcs_reply *reply, pcs_err
         for (size_t twin = 0; twin < side->twin_count; twin++)
             change = pcs_max(change, pcs_largest(side->unknowns + twin_unknowns(host, twin), 3) /
                                          step->interval.h);
-        PCS_TRY(pcs_newton_assess(step, &newton, change, error));
+        PCS_TRY(pcs_convergence_assess(step, &newton, change, error));
         update(host);
     }
     return PCS_OK;

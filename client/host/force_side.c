@@ -1,7 +1,7 @@
 /* The exchanges of one step in force coupling. */
 #include "host/force_side.h"
 
-#include "mechanics/frame.h"
+#include "geometry/planes.h"
 
 #include <float.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "host/host.h"
 
 #include "coupling/coupling.h"
-#include "mechanics/frame.h"
+#include "geometry/planes.h"
 
 #include <inttypes.h>
 #include <string.h>

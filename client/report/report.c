@@ -1,8 +1,8 @@
 #include "report/report.h"
 
-#include "files/recorder.h"
 #include "report/assets.h"
 #include "report/run_data.h"
+#include "results/recorder.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "report/results.h"
 
 #include "base/memory.h"
-#include "files/recorder.h"
+#include "results/recorder.h"
 
 #include <errno.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef PCS_REPORT_RESULTS_H
 #define PCS_REPORT_RESULTS_H
 
-#include "files/disk.h"
 #include "model/document.h"
+#include "results/disk.h"
 
 typedef struct pcs_summary {
     pcs_text json;

@@ -2,10 +2,10 @@
 #ifndef PCS_REPORT_RUN_DATA_H
 #define PCS_REPORT_RUN_DATA_H
 
-#include "files/folder.h"
 #include "model/model.h"
 #include "report/results.h"
 #include "report/series.h"
+#include "results/folder.h"
 
 typedef struct pcs_run_data {
     const char *directory;

@@ -1,6 +1,6 @@
 /* What the animation needs of the model. */
-#include "files/scene.h"
 #include "report/run_data.h"
+#include "results/scene.h"
 
 #include <string.h>
 
@@ -67,7 +67,7 @@ static void write_planes(pcs_text *json, const pcs_model *model) {
                         plane->body != PCS_NONE || plane->frame != PCS_NONE ? "true" : "false");
         write_numbers(json, pose, 6);
         pcs_text_add(json, ",\"friction\":");
-        pcs_text_json_number(json, plane->surface.friction);
+        pcs_text_json_number(json, plane->material.friction);
         pcs_text_add(json, "},");
     }
     end_list(json);
@@ -100,7 +100,7 @@ void pcs_run_write_scene(const pcs_run_data *run) {
     pcs_text_add(json, ",\n\"scene\":{\"gravity\":");
     write_numbers(json, model->gravity, 3);
     pcs_text_add(json, ",\"sphereFriction\":");
-    pcs_text_json_number(json, model->sphere_surface.friction);
+    pcs_text_json_number(json, model->sphere_material.friction);
     write_points_and_lines(json, model, MOST_POINTS / run->sharers);
     write_planes(json, model);
     write_sketches(json, model, MOST_POINTS / run->sharers);

@@ -3,7 +3,7 @@
 #define PCS_REPORT_SERIES_H
 
 #include "base/memory.h"
-#include "files/text.h"
+#include "results/text.h"
 
 /* Parts a run's rows into buckets. If there are fewer buckets than rows, each gives two samples, at
  * its first and last times: its least and greatest values, in the order in which they came. */

@@ -4,8 +4,8 @@
 #define PCS_SICONOS_DRIVERS_H
 
 #include "base/memory.h"
-#include "contact/solver.h"
-#include "contact/worker_wire.h"
+#include "solver/solver.h"
+#include "solver/worker_wire.h"
 
 /* Zeroed memory, never NULL. */
 void *take_or_exit(pcs_pool *pool, size_t count, size_t size);

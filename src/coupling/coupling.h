@@ -5,8 +5,8 @@
 #define PCS_COUPLING_COUPLING_H
 
 #include "base/archive.h"
-#include "contact/solver.h"
 #include "model/model.h"
+#include "solver/solver.h"
 
 enum { PCS_STATE_SLOTS = 3 };
 

@@ -165,7 +165,7 @@ pcs_status pcs_candidates_solve(pcs_step *step, pcs_level level, bool rebuild, p
                 candidate->offset[axis] +
                 pcs_span_dot(&touch->span, touch->jacobian[axis], step->delta);
         }
-        friction[k++] = frictionless ? 0 : touch->surface->friction;
+        friction[k++] = frictionless ? 0 : touch->material->friction;
     }
     if (pcs_first_not_finite(free_motion, 3 * count) < 3 * count)
         return pcs_fail(error, PCS_NOT_CONVERGED, "the motion is no longer finite");
@@ -202,7 +202,7 @@ static void integrate_penalty(const pcs_step *step, pcs_candidate *candidate) {
             (weight * candidate->touch.force[axis] + (1 - weight) * candidate->start.force[axis]);
     const double *force = candidate->touch.force;
     bool saturated =
-        hypot(force[1], force[2]) >= (1 - 1e-9) * candidate->touch.surface->friction * force[0];
+        hypot(force[1], force[2]) >= (1 - 1e-9) * candidate->touch.material->friction * force[0];
     candidate->state = saturated ? PCS_SLIP : PCS_STICK;
 }
 

@@ -36,7 +36,7 @@ pcs_status pcs_solve_correction(pcs_step *step, double weight, bool with_contact
                                 pcs_error *error) {
     size_t dofs = step->dynamics->dofs, rows = step->dynamics->rows;
     pcs_matrix_weights weights = {.mass = 1, .stiffness = weight};
-    pcs_newton newton = pcs_newton_begin("the position correction", 1 / step->interval.h);
+    pcs_convergence newton = pcs_convergence_begin("the position correction", 1 / step->interval.h);
     while (!newton.done) {
         bool grew = false;
         if (with_contacts)
@@ -53,7 +53,7 @@ pcs_status pcs_solve_correction(pcs_step *step, double weight, bool with_contact
         pcs_matrix_solve(step->matrix, step->delta, 1);
         if (with_contacts)
             PCS_TRY(pcs_candidates_solve(step, PCS_POSITION, newton.refresh || grew, error));
-        PCS_TRY(pcs_newton_judge(step, &newton, error));
+        PCS_TRY(pcs_convergence_judge(step, &newton, error));
 
         for (size_t i = 0; i < dofs; i++)
             step->shift[i] += step->delta[i];

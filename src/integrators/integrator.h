@@ -5,7 +5,7 @@
 
 #include "base/archive.h"
 #include "base/notes.h"
-#include "contact/solver.h"
+#include "contact/ledger.h"
 #include "integrators/formula.h"
 #include "mechanics/dynamics.h"
 
@@ -99,35 +99,5 @@ const pcs_candidate *pcs_step_contacts(const pcs_step *step, size_t *count);
 
 /* Adds the last step's losses, works and counts, and sets the kinetic and potential energy. */
 void pcs_step_book(pcs_step *step, pcs_energy *energy, pcs_totals *totals);
-
-static inline void pcs_totals_add_tally(pcs_totals *totals, const pcs_solver_tally *tally) {
-    totals->solver_calls += tally->calls;
-    totals->solver_iterations += tally->iterations;
-    totals->solver_fallbacks += tally->fallbacks;
-}
-
-/* Sets energy->unexplained. `initial` is the kinetic and potential energy at t = 0. */
-static inline void pcs_energy_balance(pcs_energy *energy, double initial) {
-    energy->unexplained = energy->kinetic + energy->potential - initial + energy->impact_loss +
-                          energy->friction_loss + energy->damping_loss - energy->load_work -
-                          energy->interface_work;
-}
-
-static const double pcs_speed_resolution = 1e-9;
-
-/* Whether a contact that was loaded stays closed, though drift or rounding has opened its gap. */
-static inline bool pcs_contact_persists(double gap, double reach, double opening, double speed) {
-    return gap <= reach && opening <= pcs_speed_resolution * speed;
-}
-
-/* Whether a contact that takes load anew was struck, and if so when. `speed` is the scale of the
- * velocities, below whose rounding there is no approach. */
-static inline bool pcs_contact_struck(double gap, double opening, double speed, double h,
-                                      double *delay) {
-    if (opening >= -pcs_speed_resolution * speed)
-        return false;
-    *delay = pcs_min(pcs_max(gap / -opening, -h), h);
-    return true;
-}
 
 #endif

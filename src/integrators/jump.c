@@ -40,10 +40,10 @@ static void set_offsets(pcs_step *step) {
         const double *before = candidate->before;
         vec3 sliding = pcs_touch_to_world(&candidate->start, (double[3]){0, before[1], before[2]});
         pcs_touch_velocity(touch, step->to->v, candidate->offset);
-        candidate->offset[0] += touch->surface->restitution * before[0];
+        candidate->offset[0] += touch->material->restitution * before[0];
         for (size_t axis = 1; axis < 3; axis++)
             candidate->offset[axis] +=
-                touch->surface->tangential_restitution * v3_dot(touch->axes[axis], sliding);
+                touch->material->tangential_restitution * v3_dot(touch->axes[axis], sliding);
     }
 }
 
@@ -77,7 +77,7 @@ static double *contact_impulses(pcs_step *step) {
 /* Redundant contacts with friction can have several solutions, each of which shifts the geometry in
  * favour of another. Each meets all the laws, at the configuration of the iterate before it. The
  * present one is kept if what it leaves out of balance is far less than the way to the next. */
-static bool only_trades_solutions(pcs_step *step, const pcs_newton *newton) {
+static bool only_trades_solutions(pcs_step *step, const pcs_convergence *newton) {
     if (!newton->cycling || !pcs_candidates_engaged(step))
         return false;
     double *imbalance = contact_impulses(step);
@@ -103,7 +103,7 @@ pcs_status pcs_solve_jump(pcs_step *step, double weight, bool joined, double *mo
     if (!joined && step->dynamics->rows == 0 && step->candidate_count == 0)
         return PCS_OK;
     pcs_matrix_weights weights = pcs_jump_weights(step, weight, joined);
-    pcs_newton newton = pcs_newton_begin("the velocity", 1);
+    pcs_convergence newton = pcs_convergence_begin("the velocity", 1);
     while (!newton.done) {
         /* Unless the jump moves the system, the geometry is final. */
         bool refresh = newton.count == 0 || (newton.refresh && (joined || weight != 0));
@@ -117,7 +117,7 @@ pcs_status pcs_solve_jump(pcs_step *step, double weight, bool joined, double *mo
             return PCS_OK;
         set_offsets(step);
         PCS_TRY(pcs_candidates_solve(step, PCS_VELOCITY, refresh, error));
-        PCS_TRY(pcs_newton_judge(step, &newton, error));
+        PCS_TRY(pcs_convergence_judge(step, &newton, error));
         update(step, joined);
     }
     *moved = pcs_max(*moved, newton.first);

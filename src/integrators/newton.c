@@ -36,8 +36,8 @@ static const char *restless_item(const pcs_step *step) {
     return step->dynamics->methods->name_of(step->dynamics, worst);
 }
 
-pcs_status pcs_newton_assess(const pcs_step *step, pcs_newton *newton, double change,
-                             pcs_error *error) {
+pcs_status pcs_convergence_assess(const pcs_step *step, pcs_convergence *newton, double change,
+                                  pcs_error *error) {
     double resolution = pcs_step_resolution(step);
     if (!isfinite(change) || !isfinite(resolution))
         return pcs_fail(error, PCS_NOT_CONVERGED, "%s of \"%s\" is no longer finite", newton->task,
@@ -57,10 +57,10 @@ pcs_status pcs_newton_assess(const pcs_step *step, pcs_newton *newton, double ch
     return PCS_OK;
 }
 
-pcs_status pcs_newton_judge(pcs_step *step, pcs_newton *newton, pcs_error *error) {
+pcs_status pcs_convergence_judge(pcs_step *step, pcs_convergence *newton, pcs_error *error) {
     size_t dofs = step->dynamics->dofs;
     double change = newton->unit * pcs_largest(step->delta, dofs), last = newton->last;
-    PCS_TRY(pcs_newton_assess(step, newton, change, error));
+    PCS_TRY(pcs_convergence_assess(step, newton, change, error));
     if (newton->done)
         return PCS_OK;
     if (change * step->interval.h > negligible_move && pcs_candidates_engaged(step))

@@ -37,7 +37,7 @@ static double speed_of(const pcs_step *step, const pcs_candidate *candidate) {
 static bool was_resting(const pcs_step *step, const pcs_candidate *candidate) {
     const pcs_touch *start = &candidate->start;
     bool exact = start->linear && step->scheme.formula == PCS_FORMULA_THETA;
-    double reach = exact ? pcs_gap_drift(start->rounding) : candidate->memory.reach;
+    double reach = exact ? pcs_drift_factor * start->rounding : candidate->memory.reach;
     return candidate->was_loaded &&
            pcs_contact_persists(start->gap, reach, candidate->before[0], speed_of(step, candidate));
 }
@@ -86,7 +86,7 @@ static bool choose_smooth_contacts(pcs_step *step, bool may_join) {
     for (size_t i = 0; i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
         double impulse = candidate->memory.multiplier[PCS_VELOCITY][0];
-        double rebound = -candidate->touch.surface->restitution * candidate->before[0];
+        double rebound = -candidate->touch.material->restitution * candidate->before[0];
         double speed = speed_of(step, candidate) + impulse * candidate->mobility;
         bool smooth = impulse > 0 && pcs_contact_persists(0, 0, rebound, speed) &&
                       (may_join || candidate->smooth);
@@ -100,14 +100,15 @@ static pcs_status advance_iterated(pcs_step *step, pcs_error *error) {
     bool acceleration_level = step->scheme.acceleration_level;
     for (size_t i = 0; acceleration_level && i < step->candidate_count; i++)
         step->candidates[i].smooth = was_resting(step, &step->candidates[i]);
-    pcs_newton sweeps = pcs_newton_begin("the sweep over position, velocity and acceleration", 1);
+    pcs_convergence sweeps =
+        pcs_convergence_begin("the sweep over position, velocity and acceleration", 1);
     while (!sweeps.done) {
         double moved = 0;
         PCS_TRY(pcs_solve_smooth(step, acceleration_level, &moved, error));
         if (sweeps.count == 0)
             select_modes(step);
         PCS_TRY(correct_and_jump(step, 0, &moved, error));
-        PCS_TRY(pcs_newton_assess(step, &sweeps, moved, error));
+        PCS_TRY(pcs_convergence_assess(step, &sweeps, moved, error));
         if (acceleration_level && choose_smooth_contacts(step, sweeps.count <= OPEN_SWEEPS))
             sweeps.done = false;
     }

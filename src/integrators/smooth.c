@@ -42,7 +42,7 @@ pcs_status pcs_solve_smooth(pcs_step *step, bool acceleration_level, double *mov
     double position_gain = step->formula.position[PCS_NEW];
     pcs_matrix_weights weights = {1, step->formula.velocity[PCS_NEW], position_gain, position_gain,
                                   multiplier};
-    pcs_newton newton = pcs_newton_begin("the smooth motion", step->interval.h);
+    pcs_convergence newton = pcs_convergence_begin("the smooth motion", step->interval.h);
     while (!newton.done) {
         pcs_step_evaluate_rows(step, 1);
         pcs_step_imbalance(step, 1);
@@ -54,7 +54,7 @@ pcs_status pcs_solve_smooth(pcs_step *step, bool acceleration_level, double *mov
         pcs_matrix_solve(step->matrix, step->delta, 1);
         engage_contacts(step);
         PCS_TRY(pcs_candidates_solve(step, PCS_ACCELERATION, newton.refresh, error));
-        PCS_TRY(pcs_newton_judge(step, &newton, error));
+        PCS_TRY(pcs_convergence_judge(step, &newton, error));
 
         for (size_t i = 0; i < dofs; i++)
             step->acceleration[i] += step->delta[i];

@@ -106,7 +106,7 @@ pcs_status pcs_candidates_store(pcs_step *step, pcs_error *error);
 
 /* newton.c */
 
-typedef struct pcs_newton {
+typedef struct pcs_convergence {
     const char *task;
     double unit; /* turns the unknown into a velocity */
     uint32_t count;
@@ -114,19 +114,19 @@ typedef struct pcs_newton {
     bool refresh;       /* the next iteration needs a new matrix */
     bool cycling;       /* the changes have stopped shrinking */
     bool done;
-} pcs_newton;
+} pcs_convergence;
 
-static inline pcs_newton pcs_newton_begin(const char *task, double unit) {
-    return (pcs_newton){.task = task, .unit = unit, .refresh = true};
+static inline pcs_convergence pcs_convergence_begin(const char *task, double unit) {
+    return (pcs_convergence){.task = task, .unit = unit, .refresh = true};
 }
 
 /* The change of velocity that counts as none. */
 double pcs_step_resolution(const pcs_step *step);
 double pcs_largest(const double *x, size_t count);
-pcs_status pcs_newton_assess(const pcs_step *step, pcs_newton *newton, double change,
-                             pcs_error *error);
+pcs_status pcs_convergence_assess(const pcs_step *step, pcs_convergence *newton, double change,
+                                  pcs_error *error);
 /* Assesses step->delta, and shortens it if the iteration is going back and forth. */
-pcs_status pcs_newton_judge(pcs_step *step, pcs_newton *newton, pcs_error *error);
+pcs_status pcs_convergence_judge(pcs_step *step, pcs_convergence *newton, pcs_error *error);
 
 /* The three parts. Each iterates until it has converged, and raises `*moved` to its first change.
  * `weight` is that of the change of the smooth forces in its balance. */

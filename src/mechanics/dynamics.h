@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/vector.h"
-#include "model/model.h"
+#include "contact/log.h"
 
 typedef struct pcs_instant {
     double t;
@@ -86,7 +86,7 @@ static inline pcs_constraints pcs_constraints_take(size_t rows, size_t entries, 
 /* One pair's geometry. The relative velocity, along `axes`, is jacobian v + carried. */
 typedef struct pcs_touch {
     pcs_pair pair;
-    const pcs_surface *surface;
+    const pcs_material *material;
     double gap;
     double rounding; /* a gap below this is closed */
     vec3 axes[3];    /* the normal, towards the node, and two tangents */
@@ -106,22 +106,6 @@ typedef struct pcs_pair_list {
     pcs_pair *items;
     size_t count, capacity;
 } pcs_pair_list;
-
-static inline uint64_t pcs_pair_key(pcs_pair pair) {
-    return (uint64_t)pair.node << 32 | pair.other;
-}
-
-static const double pcs_gap_resolution = 1e-12, pcs_least_gap = 1e-18, pcs_drift_factor = 1e3;
-
-/* What rounding may leave of a closed gap, between points of the given size. */
-static inline double pcs_gap_rounding(double size) {
-    return pcs_gap_resolution * size + pcs_least_gap;
-}
-
-/* What that may add up to in a long slide. */
-static inline double pcs_gap_drift(double rounding) {
-    return pcs_drift_factor * rounding;
-}
 
 typedef struct pcs_dynamics pcs_dynamics;
 

@@ -1,6 +1,6 @@
 #include "mechanics/measure.h"
 
-#include "mechanics/frame.h"
+#include "base/frame.h"
 
 pcs_pose pcs_pose_of(const pcs_mover *mover, const pcs_instant *at) {
     pcs_pose pose = {.rotation = pcs_ground.rotation};

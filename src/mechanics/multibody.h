@@ -4,8 +4,8 @@
 #define PCS_MECHANICS_MULTIBODY_H
 
 #include "base/memory.h"
+#include "geometry/grid.h"
 #include "mechanics/measure.h"
-#include "mechanics/spheres.h"
 
 typedef enum pcs_scope {
     PCS_SCOPE_SERVER,

@@ -242,7 +242,7 @@ static size_t list_soft_pairs(const pcs_multibody *multibody, pcs_pair *pairs) {
     for (size_t i = 0; i < multibody->node_count; i++) {
         uint32_t node = multibody->nodes[i];
         for (uint32_t k = model->pair_start[node]; k < model->pair_start[node + 1]; k++) {
-            if (model->planes[model->pair_plane[k]].penalty.law == PCS_RIGID)
+            if (model->planes[model->pair_plane[k]].material.penalty.law == PCS_RIGID)
                 continue;
             if (pairs)
                 pairs[count] = (pcs_pair){node, model->pair_plane[k]};

@@ -1,8 +1,8 @@
 /* The geometry of contacts: a node against a plane or another node. The force acts on a node at its
  * centre, since a node does not roll, and on a plane at the point of contact. */
+#include "contact/penalty.h"
+#include "geometry/planes.h"
 #include "mechanics/elements.h"
-#include "mechanics/frame.h"
-#include "mechanics/penalty.h"
 
 static const pcs_mover *mover_of_plane(const pcs_multibody *multibody, const pcs_plane *plane) {
     return plane->body == PCS_NONE ? NULL : multibody->body_movers[plane->body];
@@ -48,7 +48,7 @@ static void touch_plane(const pcs_multibody *multibody, const pcs_instant *at, p
     plane_gap near = gap_to_plane(plane, &carrier, pcs_point_position(node, at),
                                   multibody->model->nodes[pair.node].radius);
     *touch = (pcs_touch){.pair = pair,
-                         .surface = &plane->surface,
+                         .material = &plane->material,
                          .gap = near.gap,
                          .rounding = near.rounding,
                          .point = near.point,
@@ -76,7 +76,7 @@ static void touch_sphere(const pcs_multibody *multibody, const pcs_instant *at, 
     double radius = model->nodes[pair.node].radius, radii = radius + model->nodes[second].radius;
     vec3 normal = v3_norm(apart) > 0 ? v3_unit(apart) : v3_axis(2), tangent = v3_tangent(normal);
     *touch = (pcs_touch){.pair = pair,
-                         .surface = &model->sphere_surface,
+                         .material = &model->sphere_material,
                          .gap = v3_norm(apart) - radii,
                          .rounding = pcs_gap_rounding(2 * v3_sum_abs(centre) + radii),
                          .axes = {normal, tangent, v3_cross(normal, tangent)},
@@ -91,8 +91,9 @@ static pcs_penalty_force touch_soft(const pcs_multibody *multibody, const pcs_in
     double velocity[3];
     touch_plane(multibody, at, pair, touch);
     pcs_touch_velocity(touch, at->v, velocity);
-    pcs_penalty_force force = pcs_penalty_at(&multibody->model->planes[pair.other], touch->gap,
-                                             velocity, at->q[multibody->approach + index]);
+    pcs_penalty_force force =
+        pcs_penalty_at(&multibody->model->planes[pair.other].material, touch->gap, velocity,
+                       at->q[multibody->approach + index]);
     v3_store(touch->force, v3_load(force.force));
     touch->elastic = force.elastic;
     touch->soft = true;
@@ -128,7 +129,8 @@ bool pcs_multibody_has_pair(const pcs_dynamics *self, pcs_pair pair) {
     for (uint32_t k = model->pair_start[pair.node]; k < model->pair_start[pair.node + 1]; k++) {
         const pcs_plane *plane = &model->planes[model->pair_plane[k]];
         if (model->pair_plane[k] == pair.other)
-            return plane->penalty.law == PCS_RIGID && mover != mover_of_plane(multibody, plane);
+            return plane->material.penalty.law == PCS_RIGID &&
+                   mover != mover_of_plane(multibody, plane);
     }
     return false;
 }
@@ -138,7 +140,7 @@ void pcs_multibody_touch(pcs_dynamics *self, const pcs_instant *at, pcs_pair pai
     const pcs_multibody *multibody = (pcs_multibody *)self;
     if (pair.other >= multibody->model->plane_count)
         touch_sphere(multibody, at, pair, touch);
-    else if (multibody->model->planes[pair.other].penalty.law == PCS_RIGID)
+    else if (multibody->model->planes[pair.other].material.penalty.law == PCS_RIGID)
         touch_plane(multibody, at, pair, touch);
     else
         touch_soft(multibody, at, soft_index(self, pair), touch);
@@ -186,7 +188,7 @@ static bool find_planes(const pcs_multibody *multibody, const pcs_instant *at, d
     for (uint32_t k = model->pair_start[node]; k < model->pair_start[node + 1]; k++) {
         uint32_t index = model->pair_plane[k];
         const pcs_plane *plane = &model->planes[index];
-        if (plane->penalty.law != PCS_RIGID ||
+        if (plane->material.penalty.law != PCS_RIGID ||
             multibody->points[place].mover == mover_of_plane(multibody, plane))
             continue;
         pcs_frame carrier = pcs_multibody_carrier(multibody, at, index);

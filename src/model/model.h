@@ -25,6 +25,7 @@ typedef struct pcs_node {
     double velocity[3];
     const pcs_mbdyn_point *mbdyn; /* or NULL */
     int32_t body;                 /* that it is fixed on, or PCS_NONE */
+    int32_t frame;                /* of the host, that it is fixed on, or PCS_NONE */
     int32_t slot;                 /* index among the server nodes, or PCS_NONE */
     uint32_t line;
     pcs_side side;
@@ -50,12 +51,6 @@ typedef struct pcs_host_frame {
     uint32_t line;
 } pcs_host_frame;
 
-typedef struct pcs_surface {
-    double restitution;
-    double tangential_restitution;
-    double friction;
-} pcs_surface;
-
 typedef enum pcs_penalty_law {
     PCS_RIGID,
     PCS_KELVIN_VOIGT,
@@ -73,6 +68,14 @@ typedef struct pcs_penalty {
     double min_speed;  /* floor of the approach speed in the damping term; default 1e-3 m/s */
 } pcs_penalty;
 
+/* The law of a contact. */
+typedef struct pcs_material {
+    double restitution;
+    double tangential_restitution;
+    double friction;
+    pcs_penalty penalty;
+} pcs_material;
+
 /* x(t) = centre + direction translation(t) + Rot(axis, rotation(t)) (x(0) - centre) */
 typedef struct pcs_plane_motion {
     pcs_drive translation;
@@ -87,8 +90,7 @@ typedef struct pcs_plane {
     /* In the axes of the body or frame that carries it, and from its origin. */
     double point[3];
     double axes[3][3]; /* the normal and two tangents, orthonormal and right-handed */
-    pcs_surface surface;
-    pcs_penalty penalty;
+    pcs_material material;
     int32_t body;                   /* or PCS_NONE */
     int32_t frame;                  /* or PCS_NONE; set too when `body` is the host's */
     const pcs_plane_motion *motion; /* or NULL */
@@ -264,7 +266,7 @@ struct pcs_model {
     /* Server nodes that collide with one another, in rising order. */
     size_t sphere_count;
     uint32_t *spheres;
-    pcs_surface sphere_surface;
+    pcs_material sphere_material;
 
     size_t sketch_count;
     pcs_sketch *sketches;

@@ -3,15 +3,15 @@
 
 #include <stdlib.h>
 
-#define SURFACE_KEYS "restitution", "tangential_restitution", "friction"
+#define MATERIAL_KEYS "restitution", "tangential_restitution", "friction"
 
-static pcs_surface read_surface(const pcs_field *map) {
-    pcs_surface surface;
-    surface.restitution = pcs_field_number(map, "restitution", 0, PCS_BETWEEN(0, 1));
-    surface.tangential_restitution =
+static pcs_material read_material(const pcs_field *map) {
+    pcs_material material = {0};
+    material.restitution = pcs_field_number(map, "restitution", 0, PCS_BETWEEN(0, 1));
+    material.tangential_restitution =
         pcs_field_number(map, "tangential_restitution", 0, PCS_BETWEEN(-1, 1));
-    surface.friction = pcs_field_number(map, "friction", 0, PCS_NOT_NEGATIVE);
-    return surface;
+    material.friction = pcs_field_number(map, "friction", 0, PCS_NOT_NEGATIVE);
+    return material;
 }
 
 static void read_penalty(const pcs_field *item, pcs_plane *plane) {
@@ -21,7 +21,7 @@ static void read_penalty(const pcs_field *item, pcs_plane *plane) {
         return;
     pcs_field_require(&map, "law");
     pcs_field_require(&map, "stiffness");
-    pcs_penalty *penalty = &plane->penalty;
+    pcs_penalty *penalty = &plane->material.penalty;
     penalty->law = PCS_KELVIN_VOIGT + pcs_field_choice(&map, "law", 0,
                                                        PCS_WORDS("kelvin-voigt", "hunt-crossley",
                                                                  "lankarani-nikravesh", "flores"));
@@ -31,7 +31,7 @@ static void read_penalty(const pcs_field *item, pcs_plane *plane) {
     penalty->damping = pcs_field_number(&map, "damping", 0, PCS_NOT_NEGATIVE);
     penalty->slip_speed = pcs_field_number(&map, "slip_speed", 1e-3, PCS_POSITIVE);
     penalty->min_speed = pcs_field_number(&map, "min_speed", 1e-3, PCS_POSITIVE);
-    if (penalty->law == PCS_FLORES && plane->surface.restitution == 0)
+    if (penalty->law == PCS_FLORES && plane->material.restitution == 0)
         pcs_field_fail(&map, "law", "Flores's law needs the plane's restitution to be above 0");
 }
 
@@ -173,7 +173,7 @@ static void read_plane(const pcs_field *item, void *out) {
     pcs_plane *plane = out;
     plane->name = item->key;
     plane->line = pcs_field_line(item);
-    plane->surface = read_surface(item);
+    plane->material = read_material(item);
     read_penalty(item, plane);
     read_pose(item, read_carrier(item, plane), plane);
     read_pairs(item, plane);
@@ -200,7 +200,7 @@ void pcs_read_planes(const pcs_field *root) {
     pcs_model *model = root->reader->model;
     pcs_list list = {.key = "planes",
                      .noun = "plane",
-                     .keys = PCS_ITEM_KEYS("point", "normal", "tangent", SURFACE_KEYS, "nodes",
+                     .keys = PCS_ITEM_KEYS("point", "normal", "tangent", MATERIAL_KEYS, "nodes",
                                            "body", "frame", "motion", "penalty"),
                      .size = sizeof(pcs_plane),
                      .tag = PCS_NAMES_OTHER,
@@ -212,9 +212,9 @@ void pcs_read_planes(const pcs_field *root) {
 void pcs_read_spheres(const pcs_field *root) {
     pcs_model *model = root->reader->model;
     pcs_field map = pcs_field_get(root, "spheres");
-    if (!pcs_field_is_map(&map, PCS_WORDS("nodes", SURFACE_KEYS)))
+    if (!pcs_field_is_map(&map, PCS_WORDS("nodes", MATERIAL_KEYS)))
         return;
-    model->sphere_surface = read_surface(&map);
+    model->sphere_material = read_material(&map);
     if (pcs_field_has(&map, "nodes")) {
         model->spheres = read_node_set(&map, &model->sphere_count);
     } else {

@@ -1,6 +1,6 @@
 /* Bodies, frames and nodes. */
+#include "base/frame.h"
 #include "base/rotation.h"
-#include "mechanics/frame.h"
 #include "model/read.h"
 
 static pcs_side read_side(const pcs_field *item, pcs_side absent) {
@@ -175,6 +175,7 @@ static void read_node(const pcs_field *item, void *out) {
     node->radius = pcs_field_number(item, "radius", 0, PCS_NOT_NEGATIVE);
     node->fixed = pcs_field_flag(item, "fixed", false);
     node->mbdyn = read_mbdyn(item);
+    node->frame = PCS_NONE;
     node->body = pcs_read_body_name(item, "body");
     pcs_read_place(item, "position", node->body, node->position);
     if (node->body != PCS_NONE)

@@ -1,5 +1,5 @@
 /* The sections that say how to run: time, integrator, contact, host and output. */
-#include "contact/solver.h"
+#include "model/algorithms.h"
 #include "model/read.h"
 
 const char *const pcs_method_names[] = {"moreau-jean", "nsga",      "nsga-pva",
@@ -65,7 +65,8 @@ static const char *read_solver(const pcs_field *map, uint32_t facets) {
     if (!pcs_field_name(map, "solver", name))
         return "auto";
     pcs_error error;
-    if (pcs_solver_check_name(name, facets, &error) != PCS_OK)
+    const pcs_algorithm *method;
+    if (pcs_algorithm_for_cone(name, facets, &method, &error) != PCS_OK)
         pcs_field_fail(map, "solver", "%s", error.message);
     return pcs_field_keep(map, name);
 }

@@ -2,8 +2,8 @@
  * checksum would stop every mutation, so the input also serves as a list of changes to true states:
  * a byte that picks the model, two for the bytes to cut off, then an offset (two) and a value (one)
  * for each change. */
-#include "files/checkpoint.h"
-#include "files/record.h"
+#include "results/checkpoint.h"
+#include "results/record.h"
 
 #include <percuss/engine.h>
 #include <stdlib.h>
@@ -78,7 +78,8 @@ static void prepare(subject *s, const char *text) {
         if (take_step(s->engine, s->model) != PCS_OK)
             abort();
         pcs_engine_commit(s->engine);
-        pcs_record_gather(recorder, &(pcs_row){.snapshot = pcs_engine_snapshot(s->engine)}, NULL);
+        pcs_record_gather(recorder,
+                          &(pcs_recorded_step){.snapshot = pcs_engine_snapshot(s->engine)}, NULL);
     }
     pcs_record_archive(recorder, &s->recorder_state);
     pcs_record_free(&recorder);

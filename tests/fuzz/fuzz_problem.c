@@ -1,5 +1,5 @@
 /* Reads a problem file and, if it is small, solves it. */
-#include "files/problem.h"
+#include "results/problem.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "coupling/force/force.h"
 
-#include "mechanics/frame.h"
+#include "geometry/planes.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -11,16 +11,6 @@
 #include "integrators/triplets.h"
 #include "mechanics/multibody.h"
 
-typedef struct pcs_contact_list {
-    pcs_contact *items;
-    size_t count, capacity;
-} pcs_contact_list;
-
-typedef struct pcs_impact_list {
-    pcs_impact *items;
-    size_t count, capacity;
-} pcs_impact_list;
-
 typedef struct pcs_force_state {
     double t;
     double *position, *velocity, *impulse;
@@ -90,13 +80,6 @@ static inline pcs_contact pcs_footing_contact(const pcs_force_state *state, uint
                          .state = state->footing[port] % 2 ? PCS_STICK : PCS_SLIP,
                          .normal_impulse = state->pressing[port],
                          .impulse = {impulse[0], impulse[1], impulse[2]}};
-}
-
-static inline bool pcs_impacts_add(pcs_impact_list *list, pcs_impact impact) {
-    if (!PCS_RESERVE(list->items, list->capacity, list->count + 1))
-        return false;
-    list->items[list->count++] = impact;
-    return true;
 }
 
 /* free_nodes.c */

@@ -59,8 +59,8 @@ typedef struct pcs_sweep {
 static inline bool pcs_plane_is_near(double lookahead, vec3 point, double radius, vec3 position,
                                      vec3 velocity, double gap, double opening, double held) {
     double rounding = pcs_gap_rounding(v3_sum_abs(position) + v3_sum_abs(point) + radius);
-    bool resting =
-        pcs_contact_persists(gap, pcs_gap_drift(rounding), opening, v3_sum_abs(velocity) + held);
+    bool resting = pcs_contact_persists(gap, pcs_drift_factor * rounding, opening,
+                                        v3_sum_abs(velocity) + held);
     return gap + lookahead * opening <= rounding || (held > 0 && resting);
 }
 

@@ -13,7 +13,7 @@ _Static_assert((int)PCS_LANES == (int)QUAD, "a run is made of whole quads");
 typedef struct lane_plane {
     quad3 axes[3], point;
     quad size; /* of `point`, for the rounding of a gap */
-    pcs_surface surface;
+    pcs_material material;
 } lane_plane;
 
 /* What is the same for every node of a run. */
@@ -52,7 +52,7 @@ static inline lane_plane spread_plane(const pcs_plane *plane) {
                          q3_all(v3_load(plane->axes[2]))},
                         q3_all(v3_load(plane->point)),
                         q_all(v3_sum_abs(v3_load(plane->point))),
-                        plane->surface};
+                        plane->material};
 }
 
 static inline quad gap_to(const lane_plane *plane, quad3 position, quad radius) {
@@ -104,8 +104,8 @@ static inline void press(const lane_setting *s, const lane_arrays *a, size_t i, 
     n->free = q3_step(q3_add(n->velocity, s->fall), 1 / q_load(a->mass + i), n->push);
     n->opening = q3_dot(floor->axes[0], n->velocity);
 
-    quad3 sliding = q3_step(n->free, q_all(floor->surface.tangential_restitution), n->velocity);
-    quad normal = q3_dot(floor->axes[0], n->free) + floor->surface.restitution * n->opening;
+    quad3 sliding = q3_step(n->free, q_all(floor->material.tangential_restitution), n->velocity);
+    quad normal = q3_dot(floor->axes[0], n->free) + floor->material.restitution * n->opening;
     n->left |= n->loaded & ~(normal < 0);
     n->local =
         (quad3){q_where(n->loaded, -normal), q_where(n->loaded, -q3_dot(floor->axes[1], sliding)),
@@ -156,8 +156,8 @@ static inline void move(const lane_setting *s, const lane_arrays *a, size_t i, l
     quad3 change = q3_scale(n->local.x, floor->axes[0]), before = n->velocity;
     change = q3_step(q3_step(change, n->local.y, floor->axes[1]), n->local.z, floor->axes[2]);
     n->velocity = q3_add(n->free, change);
-    if (floor->surface.tangential_restitution == 0) {
-        quad3 held = q3_scale(0 - floor->surface.restitution * n->opening, floor->axes[0]);
+    if (floor->material.tangential_restitution == 0) {
+        quad3 held = q3_scale(0 - floor->material.restitution * n->opening, floor->axes[0]);
         n->velocity = q3_select(n->stuck, held, n->velocity);
     }
     n->position =
@@ -213,7 +213,7 @@ static inline void advance_quads(const lane_setting *s, const lane_arrays *a, si
             }
         }
         for (size_t k = 0, i = first; k < quads; k++, i += QUAD) {
-            project(&s->sweep->cone, s->floor.surface.friction, &batch[k]);
+            project(&s->sweep->cone, s->floor.material.friction, &batch[k]);
             if (more)
                 fetch(a->impulse, i);
         }

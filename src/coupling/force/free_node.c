@@ -40,7 +40,7 @@ pcs_status pcs_touch_planes(pcs_corner_work *work, pcs_near_plane *near, size_t 
     for (size_t i = 0; i < count; i++) {
         v3_store(law + 3 * i, pcs_free_law_velocity(&near[i], before, free));
         v3_store(impulse + 3 * i, m3_times(&near[i].plane->axes[0][0], near[i].guess));
-        friction[i] = near[i].plane->surface.friction;
+        friction[i] = near[i].plane->material.friction;
     }
     pcs_contact_problem problem = {count, row_start, column, blocks, law, friction};
     PCS_TRY(
@@ -64,14 +64,14 @@ static void sliding_derivative(const pcs_cone *cone, pcs_near_plane near, vec3 l
     pcs_cone_part part = pcs_touch_one_plane(cone, &near, law, outward);
     vec3 o = pcs_plane_to_world(plane, (double[3]){0, outward[0], outward[1]});
     vec3 n = v3_load(plane->axes[0]), s = v3_cross(n, o);
-    vec3 growth = v3_scale(plane->surface.friction, o);
+    vec3 growth = v3_scale(plane->material.friction, o);
     double freedom = 0;
     if (part == PCS_CONE_CORNER && near.impulse[0] > 0) {
         freedom = 1;
         growth =
             v3_step(v3_scale(1 / near.impulse[0], pcs_plane_to_world(plane, near.impulse)), -1, n);
     } else if (part == PCS_CONE_SIDE && cone->facets == 0) {
-        freedom = 1 - plane->surface.friction * near.impulse[0] / hypot(law.y, law.z);
+        freedom = 1 - plane->material.friction * near.impulse[0] / hypot(law.y, law.z);
     }
     for (size_t i = 0; i < 3; i++) {
         vec3 axis = v3_axis(i);

@@ -2,8 +2,8 @@
 #ifndef PCS_COUPLING_FREE_NODE_H
 #define PCS_COUPLING_FREE_NODE_H
 
-#include "contact/solver.h"
 #include "mechanics/dynamics.h"
+#include "solver/solver.h"
 
 /* A plane that the node is forecast to touch. */
 typedef struct pcs_near_plane {
@@ -38,9 +38,9 @@ static inline double pcs_fixed_plane_gap(const pcs_plane *plane, vec3 position, 
 /* u + e u0 along the plane's axes, if there were no impulse. */
 static inline vec3 pcs_free_law_velocity(const pcs_near_plane *near, vec3 before, vec3 free) {
     const pcs_plane *plane = near->plane;
-    vec3 sliding = v3_step(free, plane->surface.tangential_restitution, before);
+    vec3 sliding = v3_step(free, plane->material.tangential_restitution, before);
     return (vec3){
-        v3_dot(v3_load(plane->axes[0]), free) + plane->surface.restitution * near->opening,
+        v3_dot(v3_load(plane->axes[0]), free) + plane->material.restitution * near->opening,
         v3_dot(v3_load(plane->axes[1]), sliding), v3_dot(v3_load(plane->axes[2]), sliding)};
 }
 
@@ -49,7 +49,7 @@ static inline vec3 pcs_free_law_velocity(const pcs_near_plane *near, vec3 before
 static inline pcs_cone_part pcs_touch_one_plane(const pcs_cone *cone, pcs_near_plane *near,
                                                 vec3 law, double outward[2]) {
     double normal = pcs_max(-law.x, 0), friction[2] = {-law.y, -law.z};
-    double radius = near->plane->surface.friction * normal;
+    double radius = near->plane->material.friction * normal;
     pcs_cone_part part = PCS_CONE_CORNER;
     if (radius > 0)
         part = pcs_cone_project(cone, radius, friction, outward);
@@ -67,8 +67,8 @@ static inline vec3 pcs_bounce_on_one(const pcs_cone *cone, pcs_near_plane *near,
     double outward[2];
     pcs_touch_one_plane(cone, near, pcs_free_law_velocity(near, before, free), outward);
     /* A node that sticks gets no velocity from rounding. */
-    if (near->state == PCS_STICK && plane->surface.tangential_restitution == 0)
-        return v3_scale(0 - plane->surface.restitution * near->opening, v3_load(plane->axes[0]));
+    if (near->state == PCS_STICK && plane->material.tangential_restitution == 0)
+        return v3_scale(0 - plane->material.restitution * near->opening, v3_load(plane->axes[0]));
     return v3_add(free, pcs_plane_to_world(plane, near->impulse));
 }
 

@@ -1,6 +1,6 @@
 /* The mechanism in one exchange: its substeps, and what they add to the reply. */
 #include "coupling/force/force.h"
-#include "mechanics/frame.h"
+#include "geometry/planes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +11,7 @@ static pcs_status refuse_fixed_nodes_on_frames(const pcs_model *model, pcs_error
         for (uint32_t k = model->pair_start[i]; k < model->pair_start[i + 1]; k++) {
             const pcs_plane *plane = &model->planes[model->pair_plane[k]];
             if (model->nodes[i].fixed && plane->frame != PCS_NONE &&
-                plane->penalty.law == PCS_RIGID)
+                plane->material.penalty.law == PCS_RIGID)
                 return pcs_fail(
                     error, PCS_BAD_MODEL,
                     "%s:%u: the host's plane \"%s\" meets the fixed node \"%s\", which "

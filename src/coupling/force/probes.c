@@ -2,8 +2,8 @@
  * and any number of substeps. Groups that cannot feel one another are nudged together. */
 #include "base/partition.h"
 #include "coupling/force/force.h"
+#include "geometry/planes.h"
 #include "integrators/step.h"
-#include "mechanics/frame.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* A state of the force coupling, as a snapshot and as saved bytes. */
 #include "coupling/force/force.h"
 #include "coupling/force/free_node.h"
-#include "mechanics/frame.h"
+#include "geometry/planes.h"
 
 /* Reads lists that follow one another in the order of their nodes. */
 typedef struct list_reader {

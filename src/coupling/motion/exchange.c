@@ -25,7 +25,8 @@ static void follow_echoes(const pcs_exchange *x) {
     pcs_motion_state *state = x->to;
     if (from->h == 0 || state->port_count == 0)
         return;
-    pcs_scheme previous = pcs_scheme_make(&x->motion->model->host, from->h, from->previous_h, 1);
+    pcs_host_formula previous =
+        pcs_host_formula_make(&x->motion->model->host, from->h, from->previous_h, 1);
     for (pcs_port *port = state->ports; port < state->ports + state->port_count; port++) {
         for (size_t k = 0; k < 3; k++) {
             port->echo[k] = pcs_port_next_echo(&previous, port, k);
@@ -137,7 +138,7 @@ pcs_status pcs_motion_trial(pcs_coupling *coupling, const pcs_trial_slots *slots
     pcs_exchange x = {motion, &motion->states[slots->from], .to = &motion->states[slots->to]};
     const pcs_motion_state *last = slots->last == PCS_NONE ? NULL : &motion->states[slots->last];
     x.last = last && !request->restart && last->h == request->h ? last : NULL;
-    x.scheme = pcs_scheme_make(host, request->h, x.from->h, x.from->host.theta);
+    x.scheme = pcs_host_formula_make(host, request->h, x.from->h, x.from->host.theta);
     x.to->t = slots->end;
     x.to->h = request->h;
     x.to->previous_h = x.from->h;

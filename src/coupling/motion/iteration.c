@@ -39,7 +39,7 @@ static void remember_response(pcs_motion_state *state) {
 /* The host never reports its answer to the last force, so the traces take the expected one. */
 static pcs_status polish(pcs_exchange *x, pcs_error *error) {
     PCS_TRY(pcs_motion_correct(x, (pcs_proximal){most_shift, most_shift, 0}, error));
-    const pcs_scheme *scheme = &x->scheme;
+    const pcs_host_formula *scheme = &x->scheme;
     for (pcs_port *port = x->to->ports; port < x->to->ports + x->to->port_count; port++) {
         size_t first = pcs_port_trace(x->motion, port);
         for (size_t k = 0; port->kind != PCS_PORT_SPHERES && k < port->rows; k++) {

@@ -1,7 +1,7 @@
 /* What a trial returns and records: forces, impacts, energies and totals. Work is force times the
  * mean coasting velocity, so the ledger closes in the coasting state, half a step ahead. */
 #include "coupling/motion/motion.h"
-#include "mechanics/frame.h"
+#include "geometry/planes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,7 +62,7 @@ static void account_contact(pcs_exchange *x, const pcs_port *port) {
     state->energy.friction_loss -= port->force[1] * slip.y + port->force[2] * slip.z;
 }
 
-void pcs_motion_store_energy(const pcs_motion *motion, const pcs_scheme *scheme,
+void pcs_motion_store_energy(const pcs_motion *motion, const pcs_host_formula *scheme,
                              pcs_motion_state *state) {
     pcs_energy *energy = &state->energy;
     energy->kinetic = energy->potential = 0;
@@ -183,8 +183,8 @@ static pcs_contact_state state_of(const pcs_motion *motion, const pcs_motion_sta
         return port->state == PCS_STICK ? PCS_STICK : PCS_SLIP;
     const pcs_plane *plane = pcs_port_plane(motion, port);
     const pcs_trace *u = &state->traces[pcs_port_trace(motion, port)];
-    bool slow = hypot(u[1].v, u[2].v) <= plane->penalty.slip_speed;
-    return slow && plane->surface.friction > 0 ? PCS_STICK : PCS_SLIP;
+    bool slow = hypot(u[1].v, u[2].v) <= plane->material.penalty.slip_speed;
+    return slow && plane->material.friction > 0 ? PCS_STICK : PCS_SLIP;
 }
 
 static size_t list_contacts(const pcs_motion *motion, pcs_motion_state *state) {
@@ -205,7 +205,7 @@ static size_t list_contacts(const pcs_motion *motion, pcs_motion_state *state) {
 }
 
 /* The mean of a point's present and coasting velocities. */
-static vec3 midway_velocity(const pcs_scheme *scheme, const pcs_trace traces[3]) {
+static vec3 midway_velocity(const pcs_host_formula *scheme, const pcs_trace traces[3]) {
     double midway[3];
     for (size_t k = 0; k < 3; k++)
         midway[k] = 0.5 * (traces[k].v + pcs_trace_coasting(scheme, &traces[k]));
@@ -216,7 +216,8 @@ static vec3 midway_velocity(const pcs_scheme *scheme, const pcs_trace traces[3])
 static double energy_in_transit(const pcs_motion *motion, const pcs_motion_state *state) {
     if (state->h == 0 || state->port_count == 0)
         return 0;
-    pcs_scheme scheme = pcs_scheme_make(&motion->model->host, state->h, state->previous_h, 1);
+    pcs_host_formula scheme =
+        pcs_host_formula_make(&motion->model->host, state->h, state->previous_h, 1);
     double energy = 0;
     for (const pcs_port *port = state->ports; port < state->ports + state->port_count; port++) {
         double due[3];

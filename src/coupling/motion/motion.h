@@ -10,7 +10,7 @@
 #include "base/vector.h"
 #include "coupling/coupling.h"
 #include "coupling/motion/scheme.h"
-#include "mechanics/spheres.h"
+#include "geometry/grid.h"
 
 enum { PCS_MOST_PORTS = 1024 };
 
@@ -85,7 +85,7 @@ typedef struct pcs_host_traits {
     double lag;      /* the fraction of a change that one response of the host still lacks */
     double mobility; /* of the last port probed [1/kg] */
     double scale;    /* its response over what the mobility that it gives would have it be */
-    double theta;    /* see pcs_scheme_make */
+    double theta;    /* see pcs_host_formula_make */
     double misfit;   /* recent distance between its positions and its declared formula [m] */
     double jolt;     /* h times the last second difference of its velocities [m] */
     double strays;   /* successive steps that went too far, or (negative) not far enough */
@@ -164,7 +164,7 @@ typedef struct pcs_exchange {
     const pcs_motion_state *from;
     const pcs_motion_state *last; /* NULL: the motion is a prediction */
     pcs_motion_state *to;
-    pcs_scheme scheme;
+    pcs_host_formula scheme;
     const pcs_trace *start; /* of the step */
     const pcs_trace *end;   /* the response, or else what we expect it to be */
     double speed;           /* the scale of the step's changes of velocity [m/s] */
@@ -201,7 +201,7 @@ static inline bool pcs_port_is_known(const pcs_port *port) {
 }
 
 /* At the end of the step that `scheme` belongs to. */
-static inline pcs_trace pcs_port_next_echo(const pcs_scheme *scheme, const pcs_port *port,
+static inline pcs_trace pcs_port_next_echo(const pcs_host_formula *scheme, const pcs_port *port,
                                            size_t axis) {
     double force = port->refund[axis] + (port->struck ? port->force[axis] : 0);
     return pcs_echo_advance(scheme, &port->echo[axis], force);
@@ -266,7 +266,7 @@ pcs_status pcs_motion_check_formula(pcs_exchange *x, pcs_error *error);
 /* ledger.c */
 /* Sets the forces on the host, the impacts, the energies and the totals. False: no memory. */
 bool pcs_motion_account(pcs_exchange *x);
-void pcs_motion_store_energy(const pcs_motion *motion, const pcs_scheme *scheme,
+void pcs_motion_store_energy(const pcs_motion *motion, const pcs_host_formula *scheme,
                              pcs_motion_state *state);
 bool pcs_motion_snapshot(pcs_coupling *coupling, size_t slot, pcs_snapshot *snapshot);
 

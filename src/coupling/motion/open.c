@@ -128,7 +128,7 @@ static void warn_of_overlap(pcs_motion *motion) {
         }
     }
     if (!deepest || state->totals.max_penetration < 1e-9 ||
-        motion->model->planes[deepest->plane].penalty.law != PCS_RIGID)
+        motion->model->planes[deepest->plane].material.penalty.law != PCS_RIGID)
         return;
     char text[512];
     snprintf(text, sizeof text,
@@ -150,7 +150,7 @@ static pcs_status start_state(pcs_motion *motion, const pcs_start *start, pcs_er
         if (pcs_motion_node(motion, i)->mass > 0)
             PCS_TRY(
                 pcs_motion_add_port(state, (pcs_port){.kind = PCS_PORT_MASS, .node = i}, error));
-    pcs_motion_store_energy(motion, &(pcs_scheme){0}, state);
+    pcs_motion_store_energy(motion, &(pcs_host_formula){0}, state);
     return motion->pool.failed ? pcs_out_of_memory(error) : PCS_OK;
 }
 

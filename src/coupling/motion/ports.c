@@ -1,8 +1,8 @@
 /* The geometry and the law of each port. */
-#include "contact/law.h"
+#include "contact/penalty.h"
 #include "coupling/motion/motion.h"
-#include "mechanics/frame.h"
-#include "mechanics/penalty.h"
+#include "geometry/planes.h"
+#include "solver/law.h"
 
 #include <string.h>
 
@@ -57,7 +57,7 @@ void pcs_motion_observe(const pcs_motion *motion, const double *position, const 
 /* Newton's law for an open contact that closes nearer to this step than to the next. Any other
  * may close its gap but not cross it. `line` and `speed` are gap and rate at the start of the step.
  */
-static void set_contact_law(const pcs_exchange *x, pcs_port *port, const pcs_surface *surface,
+static void set_contact_law(const pcs_exchange *x, pcs_port *port, const pcs_material *surface,
                             double line, double speed) {
     double h = x->scheme.h;
     double gap = line + x->scheme.lead * port->before[0];
@@ -92,7 +92,7 @@ static void measure_plane(const pcs_exchange *x, pcs_port *port) {
     port->point = v3_step(position_of(x->to->traces + 3 * port->node),
                           -pcs_motion_node(motion, port->node)->radius, port->axes[0]);
     read_traces(x, port);
-    set_contact_law(x, port, &plane->surface, start->line, start->v);
+    set_contact_law(x, port, &plane->material, start->line, start->v);
     if (!port->was_loaded)
         port->calm = fabs(start->a) + x->from->host.jolt / (x->scheme.h * x->scheme.h);
     if (port->kind == PCS_PORT_PENALTY && start->q >= 0)
@@ -122,7 +122,7 @@ static void measure_spheres(const pcs_exchange *x, pcs_port *port) {
         port->velocity[k] = v3_dot(port->axes[k], v3_load(after));
     }
     port->gap = v3_norm(v3_sub(position_of(end[0]), position_of(end[1]))) - radii;
-    set_contact_law(x, port, &x->motion->model->sphere_surface,
+    set_contact_law(x, port, &x->motion->model->sphere_material,
                     v3_dot(normal, v3_load(line)) - radii,
                     v3_dot(normal, v3_sub(velocity_of(start[0]), velocity_of(start[1]))));
 }
@@ -175,7 +175,8 @@ static pcs_status survey_planes(pcs_exchange *x, double reach, double *least, pc
                         fabs(pcs_trace_before(&x->scheme, end)) + pcs_max(reach, 0);
         if (motion->has_port[i] || pcs_min(x->start[trace].line, end->q) > 3 * x->scheme.h * speeds)
             continue;
-        bool rigid = motion->model->planes[motion->pairs[i].plane].penalty.law == PCS_RIGID;
+        bool rigid =
+            motion->model->planes[motion->pairs[i].plane].material.penalty.law == PCS_RIGID;
         pcs_port port = {.kind = rigid ? PCS_PORT_PLANE : PCS_PORT_PENALTY,
                          .node = motion->pairs[i].node,
                          .other = i};
@@ -243,8 +244,8 @@ static void settle_slip(const pcs_plane *plane, double limit, double mobility, c
                         double u[3]) {
     double free[2] = {u[1] - mobility * force[1], u[2] - mobility * force[2]};
     double speed = hypot(free[0], free[1]), most = mobility * limit;
-    double kept = speed <= plane->penalty.slip_speed + most
-                      ? 1 / (1 + most / plane->penalty.slip_speed)
+    double kept = speed <= plane->material.penalty.slip_speed + most
+                      ? 1 / (1 + most / plane->material.penalty.slip_speed)
                       : 1 - most / speed;
     u[1] = kept * free[0];
     u[2] = kept * free[1];
@@ -255,9 +256,9 @@ static void set_penalty_law(const pcs_exchange *x, pcs_port *port) {
     const pcs_trace *end = x->end + pcs_port_trace(x->motion, port);
     double share = x->scheme.response / x->scheme.span; /* d velocity / d coasting velocity */
     double u[3] = {end[0].v, end[1].v, end[2].v};
-    pcs_penalty_force law = pcs_penalty_at(plane, port->gap, u, port->closing);
+    pcs_penalty_force law = pcs_penalty_at(&plane->material, port->gap, u, port->closing);
     settle_slip(plane, port->friction * law.force[0], share * port->mobility, port->force, u);
-    law = pcs_penalty_at(plane, port->gap, u, port->closing);
+    law = pcs_penalty_at(&plane->material, port->gap, u, port->closing);
     for (size_t k = 0; k < 3; k++) {
         port->target[k] = law.force[k] - law.damping[k] * (end[k].v - u[k]);
         port->slope[k] = share * law.damping[k];

@@ -11,11 +11,11 @@ static two_step multistep_weights(double rho, double ratio) {
     return (two_step){(b0 * (1 + rho) * (1 + rho) - 1) / ratio, b0, 2 * rho * b0, rho * rho * b0};
 }
 
-static pcs_scheme multistep(double rho, double h, double previous) {
+static pcs_host_formula multistep(double rho, double h, double previous) {
     two_step now = previous > 0 ? multistep_weights(rho, previous / h) : (two_step){0, 0.5, 0.5, 0};
     two_step later = multistep_weights(rho, 1);
     double share = 1 / (1 + later.beta);
-    return (pcs_scheme){
+    return (pcs_host_formula){
         .two_step = true,
         .known = {now.beta, h * now.b1, h * now.b2},
         .response = h * now.b0,
@@ -28,10 +28,10 @@ static pcs_scheme multistep(double rho, double h, double previous) {
 
 /* Newmark's formulas in A, where (1 - am) A' + am A = (1 - af) a' + af a. If a stops, the later A
  * sum to af a - am A. */
-static pcs_scheme alpha(double am, double af, double h) {
+static pcs_host_formula alpha(double am, double af, double h) {
     double gamma = 0.5 + af - am, beta = (gamma + 0.5) * (gamma + 0.5) / 4;
     double from_a = af / (1 - am), from_memory = -am / (1 - am), from_next = (1 - af) / (1 - am);
-    return (pcs_scheme){
+    return (pcs_host_formula){
         .known = {0, h * gamma * from_a, h * (1 - gamma + gamma * from_memory)},
         .response = h * gamma * from_next,
         .remember = {from_a, from_memory, from_next},
@@ -43,8 +43,8 @@ static pcs_scheme alpha(double am, double af, double h) {
     };
 }
 
-static pcs_scheme scheme_of(const pcs_host_settings *host, double h, double previous,
-                            double theta) {
+static pcs_host_formula scheme_of(const pcs_host_settings *host, double h, double previous,
+                                  double theta) {
     double rho = host->rho;
     switch (host->method) {
     case PCS_HOST_MULTISTEP:
@@ -56,12 +56,13 @@ static pcs_scheme scheme_of(const pcs_host_settings *host, double h, double prev
     case PCS_HOST_HHT:
         return alpha(0, (1 - rho) / (1 + rho), h);
     default:
-        return (pcs_scheme){.response = h, .travel = theta * h, .lead = (1 - theta) * h};
+        return (pcs_host_formula){.response = h, .travel = theta * h, .lead = (1 - theta) * h};
     }
 }
 
-pcs_scheme pcs_scheme_make(const pcs_host_settings *host, double h, double previous, double theta) {
-    pcs_scheme scheme = scheme_of(host, h, previous, theta);
+pcs_host_formula pcs_host_formula_make(const pcs_host_settings *host, double h, double previous,
+                                       double theta) {
+    pcs_host_formula scheme = scheme_of(host, h, previous, theta);
     scheme.h = h;
     scheme.span = (1 - scheme.coasting.old) * scheme.response + scheme.coasting.a +
                   scheme.coasting.memory * scheme.remember.next;
@@ -70,7 +71,7 @@ pcs_scheme pcs_scheme_make(const pcs_host_settings *host, double h, double previ
 
 /* The coasting formula, applied to q, gives the line half a step ahead, less the distance that v
  * covers while it settles. */
-static double two_step_line(const pcs_scheme *scheme, const pcs_trace *trace) {
+static double two_step_line(const pcs_host_formula *scheme, const pcs_trace *trace) {
     const pcs_trace_weights *w = &scheme->coasting;
     double excess = pcs_trace_weigh(w, trace);
     double ahead = w->old * (trace->q_old - trace->q) + w->a * trace->v + w->memory * trace->v_old;
@@ -78,7 +79,8 @@ static double two_step_line(const pcs_scheme *scheme, const pcs_trace *trace) {
     return trace->q + ahead + scheme->h * (settling - (trace->v + excess) / 2);
 }
 
-pcs_trace pcs_trace_advance(const pcs_scheme *scheme, const pcs_trace *from, double q, double v) {
+pcs_trace pcs_trace_advance(const pcs_host_formula *scheme, const pcs_trace *from, double q,
+                            double v) {
     double a = (v - from->v - pcs_trace_weigh(&scheme->known, from)) / scheme->response;
     pcs_trace next = {.q = q, .v = v, .a = a, .q_old = from->q, .v_old = from->v};
     next.memory = scheme->remember.a * from->a + scheme->remember.memory * from->memory +
@@ -88,7 +90,7 @@ pcs_trace pcs_trace_advance(const pcs_scheme *scheme, const pcs_trace *from, dou
     return next;
 }
 
-double pcs_trace_position(const pcs_scheme *scheme, const pcs_trace *from, double v) {
+double pcs_trace_position(const pcs_host_formula *scheme, const pcs_trace *from, double v) {
     const pcs_trace_weights *w = &scheme->known;
     if (scheme->two_step)
         return from->q + w->old * (from->q_old - from->q) + scheme->travel * v + w->a * from->v +
@@ -97,17 +99,17 @@ double pcs_trace_position(const pcs_scheme *scheme, const pcs_trace *from, doubl
            scheme->bend * from->memory;
 }
 
-pcs_trace pcs_trace_expect(const pcs_scheme *scheme, const pcs_trace *from) {
+pcs_trace pcs_trace_expect(const pcs_host_formula *scheme, const pcs_trace *from) {
     double v = from->v + pcs_trace_weigh(&scheme->known, from) + scheme->response * from->a;
     return pcs_trace_advance(scheme, from, pcs_trace_position(scheme, from, v), v);
 }
 
-double pcs_echo_refund(const pcs_scheme *scheme, const pcs_trace *echo) {
+double pcs_echo_refund(const pcs_host_formula *scheme, const pcs_trace *echo) {
     pcs_trace next = pcs_trace_expect(scheme, echo);
     return -pcs_trace_before(scheme, &next) / scheme->span;
 }
 
-pcs_trace pcs_echo_advance(const pcs_scheme *scheme, const pcs_trace *echo, double force) {
+pcs_trace pcs_echo_advance(const pcs_host_formula *scheme, const pcs_trace *echo, double force) {
     double v = echo->v + pcs_trace_weigh(&scheme->known, echo) + scheme->response * force;
     pcs_trace next = pcs_trace_advance(scheme, echo, 0, v);
     double coasting = pcs_trace_coasting(scheme, &next);

@@ -18,7 +18,7 @@ typedef struct pcs_trace_weights {
 } pcs_trace_weights;
 
 /* The coefficients of one step. */
-typedef struct pcs_scheme {
+typedef struct pcs_host_formula {
     double h;
     bool two_step;
     pcs_trace_weights known; /* the next v, if the next a is zero */
@@ -32,11 +32,12 @@ typedef struct pcs_scheme {
     double bend;           /* one-step methods: the weight of memory in the next q [s^2] */
     pcs_trace_weights lag; /* one-step methods: line - q */
     double lead;           /* the step's force acts on the line at this time ahead [s] */
-} pcs_scheme;
+} pcs_host_formula;
 
 /* `previous` is the last step's length, or zero at the start. A host that holds its force over the
  * step moves by h (theta v_next + (1 - theta) v). */
-pcs_scheme pcs_scheme_make(const pcs_host_settings *host, double h, double previous, double theta);
+pcs_host_formula pcs_host_formula_make(const pcs_host_settings *host, double h, double previous,
+                                       double theta);
 
 static inline pcs_trace pcs_trace_start(double q, double v, double a) {
     return (pcs_trace){.q = q, .v = v, .a = a, .q_old = q, .v_old = v, .memory = a, .line = q};
@@ -47,28 +48,29 @@ static inline double pcs_trace_weigh(const pcs_trace_weights *weights, const pcs
            weights->memory * trace->memory;
 }
 
-static inline double pcs_trace_coasting(const pcs_scheme *scheme, const pcs_trace *trace) {
+static inline double pcs_trace_coasting(const pcs_host_formula *scheme, const pcs_trace *trace) {
     return trace->v + pcs_trace_weigh(&scheme->coasting, trace);
 }
 
 /* The coasting velocity that the step began with, given its end. */
-static inline double pcs_trace_before(const pcs_scheme *scheme, const pcs_trace *next) {
+static inline double pcs_trace_before(const pcs_host_formula *scheme, const pcs_trace *next) {
     return pcs_trace_coasting(scheme, next) - scheme->span * next->a;
 }
 
 /* The end of the step, at which the host reports q and v. */
-pcs_trace pcs_trace_advance(const pcs_scheme *scheme, const pcs_trace *from, double q, double v);
+pcs_trace pcs_trace_advance(const pcs_host_formula *scheme, const pcs_trace *from, double q,
+                            double v);
 
 /* The q that the formula gives with this v. */
-double pcs_trace_position(const pcs_scheme *scheme, const pcs_trace *from, double v);
+double pcs_trace_position(const pcs_host_formula *scheme, const pcs_trace *from, double v);
 
 /* The host spreads an impulse over later steps by their lengths, so a change of step would change
  * its total. An echo is the part of past impulses that is still to be delivered, as the trace of a
  * unit mass whose coasting velocity is zero. The refund is the force that keeps it so. */
-double pcs_echo_refund(const pcs_scheme *scheme, const pcs_trace *echo);
-pcs_trace pcs_echo_advance(const pcs_scheme *scheme, const pcs_trace *echo, double force);
+double pcs_echo_refund(const pcs_host_formula *scheme, const pcs_trace *echo);
+pcs_trace pcs_echo_advance(const pcs_host_formula *scheme, const pcs_trace *echo, double force);
 
 /* The end of the step if the acceleration stays as it is. */
-pcs_trace pcs_trace_expect(const pcs_scheme *scheme, const pcs_trace *from);
+pcs_trace pcs_trace_expect(const pcs_host_formula *scheme, const pcs_trace *from);
 
 #endif

@@ -1,5 +1,5 @@
 /* The closed forms, the vector lanes and the threads against the general path. */
-#include "files/text.h"
+#include "results/text.h"
 #include "rig.h"
 #include "support/allocations.h"
 

@@ -1,5 +1,5 @@
 /* Planes with a prescribed motion, and planes on the host's frames. */
-#include "mechanics/frame.h"
+#include "geometry/planes.h"
 #include "rig.h"
 
 static double time_of_first_slip(rig *r) {

@@ -1,7 +1,7 @@
 #include "importer.h"
 
-#include "files/disk.h"
 #include "fmu/writer.h"
+#include "results/disk.h"
 
 #include <string.h>
 #include <unistd.h>

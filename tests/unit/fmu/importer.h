@@ -2,8 +2,8 @@
 #ifndef PCS_TESTS_IMPORTER_H
 #define PCS_TESTS_IMPORTER_H
 
-#include "files/text.h"
 #include "fmu/fmi3.h"
+#include "results/text.h"
 #include "unit/engine/rig.h"
 
 typedef struct importer {

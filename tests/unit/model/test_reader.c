@@ -1,5 +1,5 @@
 /* What a good model means. */
-#include "mechanics/frame.h"
+#include "geometry/planes.h"
 #include "support/check.h"
 
 #include <string.h>
@@ -33,7 +33,7 @@ static void defaults_are_filled_in(void) {
     CHECK(model->integrator.method == PCS_MOREAU_JEAN && model->integrator.theta == 0.5);
     CHECK(model->contact.facets == 16 && !strcmp(model->contact.solver, "auto"));
     CHECK(model->host.coupling == PCS_FORCE_COUPLING && model->host.rho == 0.6);
-    CHECK(is_at(model->gravity, 0, 0, 0) && model->planes->surface.friction == 0);
+    CHECK(is_at(model->gravity, 0, 0, 0) && model->planes->material.friction == 0);
     CHECK(is_at(model->planes->axes[1], 1, 0, 0) && is_at(model->planes->axes[2], 0, 1, 0));
     CHECK(!strcmp(pcs_model_node_name(model, 0), "node0") && !pcs_model_node_name(model, 1));
 }
@@ -56,7 +56,7 @@ static void items_are_placed_and_take_their_sides(void) {
     CHECK(model->springs[2].side == PCS_HOST && model->springs[2].length == 2);
     CHECK(model->nodes[0].linked_to_host && !model->nodes[1].linked_to_host);
     CHECK(is_at(model->joints->ends[1].point, 0, 0, 2) && model->joints->drive.is_speed);
-    CHECK(model->planes[0].surface.friction == 0.3 && is_at(model->planes[0].axes[0], 0, 0, 1));
+    CHECK(model->planes[0].material.friction == 0.3 && is_at(model->planes[0].axes[0], 0, 0, 1));
     CHECK(is_at(model->planes[0].axes[1], sqrt(0.5), sqrt(0.5), 0));
     CHECK(model->frame_count == 2 && model->planes[1].frame == 1 && model->frames[1].body == 1);
     CHECK(is_at(model->planes[1].point, 0, 0, 1));
@@ -91,9 +91,10 @@ static void settings_change_one_place_and_are_kept_in_the_text(void) {
                                            "planes.ship.penalty.stiffness=5"};
     load_every_key(settings, sizeof settings / sizeof *settings);
     for (size_t pass = 0; pass < 2; pass++) {
-        CHECK(model->planes[0].surface.friction == 0.9 && model->sphere_surface.friction == 0.3);
+        CHECK(model->planes[0].material.friction == 0.9 && model->sphere_material.friction == 0.3);
         CHECK(is_at(model->nodes[5].velocity, 1, 2, 3) && model->gravity[2] == -1);
-        CHECK(model->planes[0].penalty.law == PCS_RIGID && model->planes[2].penalty.stiffness == 5);
+        CHECK(model->planes[0].material.penalty.law == PCS_RIGID &&
+              model->planes[2].material.penalty.stiffness == 5);
         CHECK(model->nodes[2].mass == 4 && model->contact.facets == 0);
         CHECK(!strcmp(model->title, "a: \"b\"\n") && model->nodes[4].line == 23);
         char *text = strdup(pcs_model_text(model));

@@ -1,6 +1,6 @@
 /* Every wrong model is refused, with the line and the cause. */
-#include "files/text.h"
 #include "model/model.h"
+#include "results/text.h"
 #include "support/check.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Bruls, Acary and Cardona, "On the constraints formulation in the nonsmooth generalized-alpha
  * method". Accelerations and multipliers are not results, so these tests drive the integrator. */
+#include "geometry/planes.h"
 #include "integrators/integrator.h"
-#include "mechanics/frame.h"
 #include "mechanics/multibody.h"
 #include "unit/engine/rig.h"
 

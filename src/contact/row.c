@@ -1,0 +1,43 @@
+#include "contact/row.h"
+
+const pcs_material *pcs_contact_material(const pcs_model *model, pcs_contact_id id) {
+    return id.kind == PCS_CONTACT_PLANE ? &model->planes[id.b].material : &model->sphere_material;
+}
+
+/* A plane's tangents are its own. A sphere's are arbitrary, and can jump as the normal turns. */
+static void carry_tangents(const pcs_proximity *earlier, pcs_proximity *near) {
+    vec3 across = v3_cross(near->axes[0], earlier->axes[1]);
+    if (near->id.kind == PCS_CONTACT_PLANE || v3_dot(across, across) < 0.5)
+        return;
+    near->axes[2] = v3_unit(across);
+    near->axes[1] = v3_cross(near->axes[2], near->axes[0]);
+}
+
+void pcs_row_make(const pcs_geometry *geometry, const pcs_frame *motions, pcs_contact_id id,
+                  const pcs_row *earlier, pcs_row *row) {
+    pcs_proximity *near = &row->near;
+    pcs_geometry_measure(geometry, motions, id, near);
+    if (earlier)
+        carry_tangents(&earlier->near, near);
+    row->material = pcs_contact_material(geometry->model, id);
+    for (size_t side = 0; side < 2; side++) {
+        vec3 origin = v3_load(motions[near->ends[side]].position);
+        vec3 arm = v3_add(v3_sub(near->centres[side], origin), near->levers[side]);
+        for (size_t axis = 0; axis < 3; axis++) {
+            vec3 force = v3_scale(side == 0 ? -1 : 1, near->axes[axis]);
+            row->basis[side][axis] = (pcs_wrench){force, v3_cross(arm, force)};
+        }
+    }
+}
+
+void pcs_row_add_reactions(const pcs_geometry *geometry, const pcs_row *row, vec3 local,
+                           double *reaction) {
+    for (size_t side = 0; side < 2; side++) {
+        pcs_end end = geometry->ends[row->near.ends[side]];
+        if (end.kind != PCS_END_FRAME)
+            continue;
+        pcs_wrench wrench = pcs_row_wrench(row, side, local);
+        v3_accumulate(reaction + 6 * (size_t)end.index, wrench.force);
+        v3_accumulate(reaction + 6 * (size_t)end.index + 3, wrench.moment);
+    }
+}

@@ -1,0 +1,141 @@
+#include "base/rotation.h"
+#include "geometry/planes.h"
+#include "geometry/shapes.h"
+
+#include <assert.h>
+
+static const pcs_shape *const shapes[PCS_CONTACT_KINDS] = {
+    [PCS_CONTACT_PLANE] = &pcs_plane_shape, [PCS_CONTACT_SPHERE] = &pcs_sphere_shape};
+
+static uint32_t add_end(pcs_geometry *geometry, pcs_end_kind kind, size_t index) {
+    geometry->ends[geometry->end_count] = (pcs_end){kind, (uint32_t)index};
+    return (uint32_t)geometry->end_count++;
+}
+
+static uint32_t end_of_frame(int32_t frame) {
+    return 1 + (uint32_t)frame;
+}
+
+/* The end of a body that is known, made when it is first needed; else zero. */
+static uint32_t end_of_body(pcs_geometry *geometry, pcs_known_bodies bodies, int32_t body,
+                            uint32_t *body_ends) {
+    if (body == PCS_NONE || bodies == PCS_NO_BODIES ||
+        (bodies == PCS_SERVER_BODIES && geometry->model->bodies[body].side != PCS_SERVER))
+        return 0;
+    if (body_ends[body] == 0)
+        body_ends[body] = add_end(geometry, PCS_END_BODY, (size_t)body);
+    return body_ends[body];
+}
+
+static pcs_mount mount_on(uint32_t end, const pcs_frame *start, const pcs_node *node) {
+    vec3 arm = v3_sub(v3_load(node->position), v3_load(start->position));
+    return (pcs_mount){end, m3_transposed_times(start->rotation, arm)};
+}
+
+static pcs_mount mount_of(pcs_geometry *geometry, uint32_t index, uint32_t body_end) {
+    const pcs_model *model = geometry->model;
+    const pcs_node *node = &model->nodes[index];
+    if (body_end > 0)
+        return mount_on(body_end, &model->bodies[node->body].start, node);
+    if (node->frame != PCS_NONE)
+        return mount_on(end_of_frame(node->frame), &model->frames[node->frame].start, node);
+    if (node->fixed)
+        return mount_on(0, &pcs_ground, node);
+    return (pcs_mount){.end = add_end(geometry, PCS_END_POINT, index)};
+}
+
+static bool takes_part(const pcs_model *model, const bool *left_out, size_t node) {
+    return model->nodes[node].side == PCS_SERVER && !(left_out && left_out[node]);
+}
+
+void pcs_geometry_init(pcs_geometry *geometry, const pcs_model *model, pcs_known_bodies bodies,
+                       const bool *left_out, pcs_pool *pool) {
+    size_t count = 0;
+    for (size_t i = 0; i < model->node_count; i++)
+        count += takes_part(model, left_out, i);
+    *geometry = (pcs_geometry){
+        .model = model,
+        .ends = PCS_TAKE(pool, pcs_end, 1 + model->frame_count + model->plane_count + count),
+        .mounts = PCS_TAKE(pool, pcs_mount, model->node_count),
+        .plane_ends = PCS_TAKE(pool, uint32_t, model->plane_count),
+        .nodes = PCS_TAKE(pool, uint32_t, count)};
+    uint32_t *body_ends = PCS_TAKE(pool, uint32_t, model->body_count);
+    pcs_sphere_grid_init(&geometry->grid, model->sphere_count, pool);
+    if (pool->failed)
+        return;
+
+    add_end(geometry, PCS_END_GROUND, 0);
+    for (size_t i = 0; i < model->frame_count; i++)
+        add_end(geometry, PCS_END_FRAME, i);
+    for (size_t i = 0; i < model->plane_count; i++) {
+        const pcs_plane *plane = &model->planes[i];
+        uint32_t end = end_of_body(geometry, bodies, plane->body, body_ends);
+        if (end == 0 && plane->frame != PCS_NONE)
+            end = end_of_frame(plane->frame);
+        geometry->plane_ends[i] = plane->motion ? add_end(geometry, PCS_END_DRIVE, i) : end;
+    }
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        geometry->mounts[i].end = PCS_NO_END;
+        if (!takes_part(model, left_out, i))
+            continue;
+        geometry->mounts[i] =
+            mount_of(geometry, i, end_of_body(geometry, bodies, model->nodes[i].body, body_ends));
+        geometry->nodes[geometry->node_count++] = i;
+    }
+}
+
+void pcs_geometry_place(const pcs_geometry *geometry, double t, const pcs_frame *frames,
+                        pcs_frame *motions) {
+    const pcs_model *model = geometry->model;
+    motions[0] = pcs_ground;
+    for (size_t i = 0; i < model->frame_count; i++)
+        motions[1 + i] = frames ? frames[i] : pcs_frame_coast(&model->frames[i].start, t);
+    for (size_t i = 0; i < model->plane_count; i++)
+        if (model->planes[i].motion)
+            motions[geometry->plane_ends[i]] = pcs_prescribed_frame(model->planes[i].motion, t);
+}
+
+bool pcs_geometry_find(pcs_geometry *geometry, const pcs_frame *motions, double lookahead,
+                       pcs_contact_ids *found) {
+    found->count = 0;
+    for (size_t kind = 0; kind < PCS_CONTACT_KINDS; kind++)
+        if (shapes[kind]->prepare)
+            shapes[kind]->prepare(geometry, motions, lookahead);
+    for (size_t i = 0; i < geometry->node_count; i++)
+        for (size_t kind = 0; kind < PCS_CONTACT_KINDS; kind++)
+            if (!shapes[kind]->find(geometry, motions, lookahead, geometry->nodes[i], found))
+                return false;
+    return true;
+}
+
+bool pcs_geometry_has(const pcs_geometry *geometry, pcs_contact_id id) {
+    return id.kind < PCS_CONTACT_KINDS && id.feature == 0 && id.a < geometry->model->node_count &&
+           geometry->mounts[id.a].end != PCS_NO_END && shapes[id.kind]->has_contact(geometry, id);
+}
+
+void pcs_geometry_measure(const pcs_geometry *geometry, const pcs_frame *motions, pcs_contact_id id,
+                          pcs_proximity *result) {
+    assert(id.kind < PCS_CONTACT_KINDS && geometry->mounts[id.a].end != PCS_NO_END);
+    result->id = id;
+    shapes[id.kind]->measure(geometry, motions, result);
+}
+
+/* A side's centre goes with its end, and its lever sweeps over the surface as the end turns. */
+vec3 pcs_geometry_slip(const pcs_proximity *start, const pcs_proximity *end, const pcs_frame *from,
+                       const pcs_frame *to) {
+    vec3 travel[2];
+    for (size_t side = 0; side < 2; side++) {
+        const pcs_frame *first = &from[start->ends[side]], *last = &to[start->ends[side]];
+        vec3 arm = v3_sub(start->centres[side], v3_load(first->position));
+        vec3 swing = m3_times(last->rotation, m3_transposed_times(first->rotation, arm));
+        travel[side] =
+            v3_add(v3_sub(v3_load(last->position), v3_load(first->position)), v3_sub(swing, arm));
+        vec3 lever = v3_scale(0.5, v3_add(start->levers[side], end->levers[side]));
+        if (start->ends[side] == 0 || v3_sum_abs(lever) == 0)
+            continue;
+        vec3 turn =
+            m3_times(first->rotation, pcs_rotation_between(first->rotation, last->rotation));
+        travel[side] = v3_add(travel[side], v3_cross(turn, lever));
+    }
+    return v3_sub(travel[1], travel[0]);
+}

@@ -1,0 +1,91 @@
+/* What the parts of the recorder share. */
+#ifndef PCS_RESULTS_RECORD_H
+#define PCS_RESULTS_RECORD_H
+
+#include "results/folder.h"
+#include "results/recorder.h"
+#include "results/scene.h"
+
+enum { PCS_SOLVER_TEXT_SIZE = 64, PCS_ENERGY_COLUMNS = 8 };
+
+/* The items of one of the model's lists that snapshots hold. */
+typedef struct pcs_selection {
+    size_t count;
+    int32_t *slot; /* in a snapshot, for each of the model's items; or PCS_NONE */
+} pcs_selection;
+
+/* The last step, and the sums over the steps since the last row. */
+typedef struct pcs_pending_row {
+    uint64_t step, steps, exchanges;
+    double t, h, span;
+    double *position, *velocity, *planes, *joints, *channels;
+    pcs_frame *bodies;
+    double energy[PCS_ENERGY_COLUMNS];
+    pcs_totals totals;
+    char solver[PCS_SOLVER_TEXT_SIZE];
+    pcs_contact *contacts; /* sorted; the state is the last step's, and impulses are sums */
+    size_t contact_count, contact_capacity;
+} pcs_pending_row;
+
+/* Over the whole run. */
+typedef struct pcs_run_figures {
+    uint64_t exchanges, max_exchanges;
+    double size; /* of the model at the start [m] */
+    double start_potential;
+    double energy_scale; /* the largest term of the ledger [J] */
+    double max_unexplained;
+} pcs_run_figures;
+
+struct pcs_recorder {
+    const pcs_model *model;
+    pcs_pool pool;
+    pcs_folder folder;
+    const char *host;
+    size_t channel_count;
+    pcs_selection nodes, bodies, joints;
+
+    bool started; /* `row` holds a step */
+    bool waiting; /* which is not written yet */
+    pcs_pending_row row;
+    uint64_t written_step;
+    pcs_totals written_totals;
+    pcs_run_figures figures;
+    pcs_text warnings; /* each ends in a null character */
+
+    pcs_contact *merged; /* the spare array of row.contacts */
+    size_t merged_capacity;
+    pcs_scene scene;
+    pcs_error failure; /* the first failure to write */
+};
+
+/* The position of a node that is recorded. */
+static inline const double *pcs_recorded_position(const pcs_recorder *recorder, size_t node) {
+    return recorder->row.position + 3 * (size_t)recorder->nodes.slot[node];
+}
+
+/* A recorder that has no folder yet; NULL if memory ran out. */
+pcs_recorder *pcs_record_create(const pcs_model *model, const pcs_recorder_options *options);
+void pcs_record_free(pcs_recorder **recorder);
+
+/* Checks a step, and adds it to the pending row. */
+pcs_status pcs_record_gather(pcs_recorder *recorder, const pcs_recorded_step *given,
+                             pcs_error *error);
+/* Everything that later rows and the summary depend on. */
+void pcs_record_archive(pcs_recorder *recorder, pcs_archive *archive);
+
+bool pcs_record_has_table(const pcs_recorder *recorder, pcs_table table);
+void pcs_record_headers(pcs_recorder *recorder, const char *const *channels);
+void pcs_record_row(pcs_recorder *recorder);
+/* The gap between a recorded node and a plane, or another node, at the pending row. */
+double pcs_record_gap(const pcs_recorder *recorder, pcs_pair pair);
+
+void pcs_record_vtk_begin(pcs_recorder *recorder);
+pcs_status pcs_record_vtk_row(pcs_recorder *recorder, pcs_error *error);
+void pcs_record_vtk_end(pcs_recorder *recorder);
+
+/* Brings `figures` up to the pending row. */
+void pcs_record_figures(pcs_recorder *recorder, const pcs_recorded_step *row);
+pcs_status pcs_record_summary(const pcs_recorder *recorder, const char *status, const char *message,
+                              pcs_error *error);
+
+#endif

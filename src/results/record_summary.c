@@ -1,0 +1,165 @@
+/* summary.json, and the judgement of what deserves a warning. It holds nothing that depends on the
+ * clock or the machine, so that a resumed run gives the same file. */
+#include "base/vector.h"
+#include "results/disk.h"
+#include "results/record.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { RESULTS_VERSION = 1 };
+
+/* Warnings begin at these fractions of the model's size, and of the ledger's largest term. */
+#define PENETRATION_SHARE 1e-2
+#define JOINT_ERROR_SHARE 1e-3
+#define ENERGY_SHARE 1e-2
+#define SIZE_OF_A_POINT 0.1 /* m; for a model that has no length of its own */
+
+/* The largest distance from the first point to another, diameter, gap or length of a link. */
+static double model_size(const pcs_recorder *recorder) {
+    const pcs_model *model = recorder->model;
+    const pcs_pending_row *row = &recorder->row;
+    vec3 first = v3_load(recorder->nodes.count ? row->position : row->bodies->position);
+    double size = 0;
+    for (size_t i = 0; i < recorder->nodes.count; i++)
+        size = fmax(size, v3_norm(v3_sub(v3_load(row->position + 3 * i), first)));
+    for (size_t i = 0; i < recorder->bodies.count; i++)
+        size = fmax(size, v3_norm(v3_sub(v3_load(row->bodies[i].position), first)));
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        size = fmax(size, 2 * model->nodes[i].radius);
+        for (uint32_t k = model->pair_start[i]; k < model->pair_start[i + 1]; k++)
+            size = fmax(size, pcs_record_gap(recorder, (pcs_pair){i, model->pair_plane[k]}));
+    }
+    for (size_t i = 0; i < model->rod_count; i++)
+        size = fmax(size, model->rods[i].length);
+    for (size_t i = 0; i < model->spring_count; i++)
+        size = fmax(size, model->springs[i].length);
+    return size > 1e-9 ? size : SIZE_OF_A_POINT;
+}
+
+void pcs_record_figures(pcs_recorder *recorder, const pcs_recorded_step *row) {
+    pcs_run_figures *figures = &recorder->figures;
+    const pcs_energy *energy = &row->snapshot->energy;
+    if (!recorder->started) {
+        figures->size = model_size(recorder);
+        figures->start_potential = energy->potential;
+    }
+    figures->exchanges += row->exchanges;
+    if (row->exchanges > figures->max_exchanges)
+        figures->max_exchanges = row->exchanges;
+    double terms[] = {energy->kinetic,       energy->potential - figures->start_potential,
+                      energy->impact_loss,   energy->friction_loss,
+                      energy->damping_loss,  energy->load_work,
+                      energy->interface_work};
+    for (size_t i = 0; i < sizeof terms / sizeof *terms; i++)
+        figures->energy_scale = pcs_max(figures->energy_scale, fabs(terms[i]));
+    figures->max_unexplained = pcs_max(figures->max_unexplained, fabs(energy->unexplained));
+}
+
+/* Adds one sentence, ending in a null character. */
+#define WARN(text, ...) (pcs_text_format((text), __VA_ARGS__), pcs_text_bytes((text), "", 1))
+
+static void judge(const pcs_recorder *recorder, pcs_text *warnings) {
+    const pcs_totals *totals = &recorder->row.totals;
+    const pcs_run_figures *figures = &recorder->figures;
+    if (totals->unconverged_steps)
+        WARN(warnings,
+             "%" PRIu64 " of %" PRIu64 " steps were accepted before the coupling had converged; "
+             "their contact forces are not to be trusted.",
+             totals->unconverged_steps, recorder->row.step);
+    if (totals->solver_fallbacks)
+        WARN(warnings,
+             "The chosen solver failed on %" PRIu64 " of %" PRIu64
+             " contact problems, and a fallback solved them.",
+             totals->solver_fallbacks, totals->solver_calls);
+    if (totals->max_penetration > PENETRATION_SHARE * figures->size)
+        WARN(warnings,
+             "Penetration reached %.3g m, in a model of about %.3g m. A smaller step reduces it, "
+             "and the nsga methods remove it from rigid contact.",
+             totals->max_penetration, figures->size);
+    if (totals->max_joint_error > JOINT_ERROR_SHARE * figures->size)
+        WARN(warnings,
+             "A joint or rod drifted by %.3g m, in a model of about %.3g m. Use a smaller step, "
+             "integrator.project or the nsga method.",
+             totals->max_joint_error, figures->size);
+    double rounding = 1e-12 + 1e-9 * fabs(figures->start_potential);
+    if (figures->max_unexplained > ENERGY_SHARE * figures->energy_scale + rounding)
+        WARN(warnings,
+             "Up to %.3g J of energy is unexplained, against %.3g J in the ledger's largest term. "
+             "The integrator or the coupling made or lost it; compare with a smaller step.",
+             figures->max_unexplained, figures->energy_scale);
+}
+
+static void add_warnings(const pcs_recorder *recorder, pcs_text *json) {
+    pcs_text warnings = {0};
+    judge(recorder, &warnings);
+    pcs_text_bytes(&warnings, recorder->warnings.bytes, recorder->warnings.size);
+    json->failed |= warnings.failed || recorder->warnings.failed;
+    pcs_text_add(json, ",\n  \"warnings\": [");
+    for (size_t at = 0; at < warnings.size && !json->failed;
+         at += strlen(warnings.bytes + at) + 1) {
+        pcs_text_add(json, at ? ",\n    " : "\n    ");
+        pcs_text_json(json, warnings.bytes + at);
+    }
+    pcs_text_add(json, warnings.size ? "\n  ]" : "]");
+    pcs_text_free(&warnings);
+}
+
+static void add_words(pcs_text *json, const char *key, const char *words) {
+    pcs_text_format(json, ",\n  \"%s\": ", key);
+    pcs_text_json(json, words);
+}
+
+static void add_number(pcs_text *json, const char *key, double value) {
+    pcs_text_format(json, ",\n  \"%s\": ", key);
+    pcs_text_json_number(json, value);
+}
+
+static void add_settings(const pcs_recorder *recorder, pcs_text *json) {
+    const pcs_model *model = recorder->model;
+    add_words(json, "title", model->title);
+    add_words(json, "host", recorder->host);
+    add_words(json, "host_method", pcs_host_method_names[model->host.method]);
+    add_words(json, "coupling", pcs_coupling_names[model->host.coupling]);
+    add_words(json, "integrator", pcs_method_names[model->integrator.method]);
+    add_words(json, "cone", model->contact.facets ? "faceted" : "exact");
+    add_number(json, "facets", model->contact.facets);
+    add_words(json, "solver", *recorder->row.solver ? recorder->row.solver : model->contact.solver);
+}
+
+static void add_figures(const pcs_recorder *recorder, pcs_text *json) {
+    const pcs_totals *totals = &recorder->row.totals;
+    const pcs_run_figures *figures = &recorder->figures;
+    add_number(json, "t", recorder->row.t);
+    add_number(json, "steps", (double)recorder->row.step);
+    add_number(json, "exchanges", (double)figures->exchanges);
+    add_number(json, "max_exchanges", (double)figures->max_exchanges);
+    add_number(json, "impacts", (double)totals->impacts);
+    add_number(json, "contact_steps", (double)totals->contact_steps);
+    add_number(json, "corrections", (double)totals->corrections);
+    add_number(json, "unconverged_steps", (double)totals->unconverged_steps);
+    add_number(json, "solver_calls", (double)totals->solver_calls);
+    add_number(json, "solver_iterations", (double)totals->solver_iterations);
+    add_number(json, "solver_fallbacks", (double)totals->solver_fallbacks);
+    add_number(json, "max_penetration", totals->max_penetration);
+    add_number(json, "max_joint_error", totals->max_joint_error);
+    add_number(json, "max_unexplained_energy", figures->max_unexplained);
+    add_number(json, "energy_scale", figures->energy_scale);
+}
+
+pcs_status pcs_record_summary(const pcs_recorder *recorder, const char *status, const char *message,
+                              pcs_error *error) {
+    pcs_text json = {0};
+    pcs_text_format(&json, "{\n  \"format\": %d", RESULTS_VERSION);
+    add_words(&json, "version", PCS_VERSION);
+    add_words(&json, "status", status);
+    if (message)
+        add_words(&json, "message", message);
+    add_warnings(recorder, &json);
+    add_settings(recorder, &json);
+    add_figures(recorder, &json);
+    pcs_text_add(&json, "\n}\n");
+    pcs_status written = pcs_disk_replace_in(recorder->folder.path, PCS_SUMMARY_FILE, &json, error);
+    pcs_text_free(&json);
+    return written;
+}

@@ -1,0 +1,203 @@
+/* The CSV files: their headers and their rows. */
+#include "base/rotation.h"
+#include "results/number.h"
+#include "results/record.h"
+
+#include <string.h>
+
+static pcs_text *rows_of(pcs_recorder *recorder, pcs_table table) {
+    return &recorder->folder.tables[table].rows;
+}
+
+static bool has_coordinate(const pcs_recorder *recorder, size_t joint) {
+    return recorder->joints.slot[joint] != PCS_NONE &&
+           pcs_joint_has_coordinate(recorder->model->joints + joint);
+}
+
+bool pcs_record_has_table(const pcs_recorder *recorder, pcs_table table) {
+    const pcs_model *model = recorder->model;
+    for (size_t i = 0; model->output.omitted >> i; i++)
+        if (model->output.omitted >> i & 1 &&
+            !strncmp(pcs_table_files[table], pcs_optional_tables[i],
+                     strlen(pcs_optional_tables[i])))
+            return false;
+    bool found = false;
+    switch (table) {
+    case PCS_BODIES:
+        return recorder->bodies.count > 0;
+    case PCS_JOINTS:
+        for (size_t i = 0; i < model->joint_count; i++)
+            found |= has_coordinate(recorder, i);
+        return found;
+    case PCS_PLANES:
+        for (size_t i = 0; i < model->plane_count; i++)
+            found |= pcs_scene_plane_moves(model->planes + i);
+        return found;
+    case PCS_CHANNELS:
+        return recorder->channel_count > 0;
+    case PCS_VTK_INDEX:
+        return model->output.vtk;
+    default:
+        return true;
+    }
+}
+
+#define SUFFIXES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static void add_columns(pcs_text *text, const char *name, const char *const *suffixes) {
+    for (; *suffixes; suffixes++)
+        pcs_text_csv(text, name, *suffixes);
+}
+
+static void begin_lines(pcs_recorder *recorder, const char *first_cell) {
+    for (pcs_table table = 0; table <= PCS_STEPS; table++)
+        if (recorder->folder.tables[table].is_open)
+            pcs_text_add(rows_of(recorder, table), first_cell);
+}
+
+static void end_lines(pcs_recorder *recorder) {
+    for (pcs_table table = 0; table <= PCS_STEPS; table++)
+        pcs_text_end_with(rows_of(recorder, table), '\n');
+}
+
+void pcs_record_headers(pcs_recorder *recorder, const char *const *channels) {
+    const pcs_model *model = recorder->model;
+    begin_lines(recorder, "t,");
+    for (size_t i = 0; i < model->node_count; i++)
+        if (recorder->nodes.slot[i] != PCS_NONE)
+            add_columns(rows_of(recorder, PCS_NODES), model->nodes[i].name,
+                        SUFFIXES(".x", ".y", ".z", ".vx", ".vy", ".vz"));
+    for (size_t i = 0; i < model->body_count; i++)
+        if (recorder->bodies.slot[i] != PCS_NONE)
+            add_columns(rows_of(recorder, PCS_BODIES), model->bodies[i].name,
+                        SUFFIXES(".x", ".y", ".z", ".rx", ".ry", ".rz", ".vx", ".vy", ".vz", ".wx",
+                                 ".wy", ".wz"));
+    for (size_t i = 0; i < model->joint_count; i++)
+        if (has_coordinate(recorder, i))
+            add_columns(rows_of(recorder, PCS_JOINTS), model->joints[i].name,
+                        SUFFIXES(".coordinate", ".effort"));
+    for (size_t i = 0; i < model->plane_count; i++)
+        if (pcs_scene_plane_moves(model->planes + i))
+            add_columns(rows_of(recorder, PCS_PLANES), model->planes[i].name,
+                        SUFFIXES(".x", ".y", ".z", ".nx", ".ny", ".nz"));
+    for (size_t i = 0; i < recorder->channel_count; i++)
+        pcs_text_csv(rows_of(recorder, PCS_CHANNELS), channels[i], "");
+    pcs_text_add(rows_of(recorder, PCS_ENERGY),
+                 "kinetic,potential,impact_loss,friction_loss,damping_loss,load_work,"
+                 "interface_work,unexplained,");
+    pcs_text_add(rows_of(recorder, PCS_STEPS),
+                 "step,h,exchanges,solver_iterations,solver_fallbacks,impacts,solver,");
+    end_lines(recorder);
+    pcs_text_add(rows_of(recorder, PCS_CONTACTS),
+                 "t,node,other,kind,state,gap,normal_force,normal_impulse,impulse_x,impulse_y,"
+                 "impulse_z\n");
+}
+
+static void add_cells(pcs_text *text, const double *values, size_t count) {
+    pcs_text_numbers(text, values, count, ',');
+}
+
+double pcs_record_gap(const pcs_recorder *recorder, pcs_pair pair) {
+    const pcs_model *model = recorder->model;
+    vec3 centre = v3_load(pcs_recorded_position(recorder, pair.node));
+    double radius = model->nodes[pair.node].radius;
+    if (pair.other < model->plane_count) {
+        const double *pose = recorder->row.planes + 6 * (size_t)pair.other;
+        return v3_dot(v3_sub(centre, v3_load(pose)), v3_load(pose + 3)) - radius;
+    }
+    size_t other = pair.other - model->plane_count;
+    return v3_norm(v3_sub(centre, v3_load(pcs_recorded_position(recorder, other)))) - radius -
+           model->nodes[other].radius;
+}
+
+static void add_contact(pcs_recorder *recorder, const char *time_cell, const pcs_contact *contact) {
+    static const char *const states[] = {"open,", "stick,", "slip,"};
+    const pcs_model *model = recorder->model;
+    pcs_text *text = rows_of(recorder, PCS_CONTACTS);
+    size_t other = contact->pair.other;
+    bool on_plane = other < model->plane_count;
+    pcs_text_add(text, time_cell);
+    pcs_text_csv(text, model->nodes[contact->pair.node].name, "");
+    pcs_text_csv(
+        text, on_plane ? model->planes[other].name : model->nodes[other - model->plane_count].name,
+        "");
+    pcs_text_add(text, on_plane ? "plane," : "sphere,");
+    pcs_text_add(text, states[contact->state]);
+    double span = recorder->row.span;
+    double cells[] = {pcs_record_gap(recorder, contact->pair),
+                      span > 0 ? contact->normal_impulse / span : 0, contact->normal_impulse};
+    add_cells(text, cells, 3);
+    add_cells(text, contact->impulse, 3);
+    pcs_text_end_with(text, '\n');
+}
+
+/* Merges each node's planes with the contacts that carried load; both are in order. */
+static void add_contacts(pcs_recorder *recorder, const char *time_cell) {
+    const pcs_model *model = recorder->model;
+    const pcs_pending_row *row = &recorder->row;
+    size_t next = 0;
+    for (uint32_t node = 0; node < model->node_count; node++) {
+        uint32_t pair = model->pair_start[node], end = model->pair_start[node + 1];
+        for (;;) {
+            bool loaded = next < row->contact_count && row->contacts[next].pair.node == node;
+            uint32_t plane = pair < end ? model->pair_plane[pair] : UINT32_MAX;
+            if (loaded && row->contacts[next].pair.other <= plane) {
+                pair += row->contacts[next].pair.other == plane;
+                add_contact(recorder, time_cell, row->contacts + next++);
+            } else if (pair++ < end) {
+                add_contact(recorder, time_cell, &(pcs_contact){.pair = {node, plane}});
+            } else {
+                break;
+            }
+        }
+    }
+}
+
+static void add_body(pcs_text *text, const pcs_frame *body) {
+    double angle[3];
+    v3_store(angle, pcs_rotation_log(body->rotation));
+    add_cells(text, body->position, 3);
+    add_cells(text, angle, 3);
+    add_cells(text, body->velocity, 3);
+    add_cells(text, body->angular_velocity, 3);
+}
+
+static void add_step(pcs_recorder *recorder) {
+    const pcs_pending_row *row = &recorder->row;
+    const pcs_totals *now = &row->totals, *before = &recorder->written_totals;
+    double cells[] = {(double)row->step,
+                      row->h,
+                      (double)row->exchanges,
+                      (double)(now->solver_iterations - before->solver_iterations),
+                      (double)(now->solver_fallbacks - before->solver_fallbacks),
+                      (double)(now->impacts - before->impacts)};
+    add_cells(rows_of(recorder, PCS_STEPS), cells, sizeof cells / sizeof *cells);
+    pcs_text_csv(rows_of(recorder, PCS_STEPS), row->solver, "");
+}
+
+void pcs_record_row(pcs_recorder *recorder) {
+    const pcs_model *model = recorder->model;
+    const pcs_pending_row *row = &recorder->row;
+    char time_cell[PCS_NUMBER_SIZE];
+    memcpy(time_cell + pcs_format_number(row->t, time_cell), ",", 2);
+    begin_lines(recorder, time_cell);
+    for (size_t i = 0; i < recorder->nodes.count; i++) {
+        add_cells(rows_of(recorder, PCS_NODES), row->position + 3 * i, 3);
+        add_cells(rows_of(recorder, PCS_NODES), row->velocity + 3 * i, 3);
+    }
+    for (size_t i = 0; i < recorder->bodies.count; i++)
+        add_body(rows_of(recorder, PCS_BODIES), row->bodies + i);
+    for (size_t i = 0; i < model->joint_count; i++)
+        if (has_coordinate(recorder, i))
+            add_cells(rows_of(recorder, PCS_JOINTS),
+                      row->joints + 2 * (size_t)recorder->joints.slot[i], 2);
+    for (size_t i = 0; i < model->plane_count; i++)
+        if (pcs_scene_plane_moves(model->planes + i))
+            add_cells(rows_of(recorder, PCS_PLANES), row->planes + 6 * i, 6);
+    add_cells(rows_of(recorder, PCS_CHANNELS), row->channels, recorder->channel_count);
+    add_cells(rows_of(recorder, PCS_ENERGY), row->energy, PCS_ENERGY_COLUMNS);
+    add_step(recorder);
+    end_lines(recorder);
+    if (pcs_record_has_table(recorder, PCS_CONTACTS))
+        add_contacts(recorder, time_cell);
+}

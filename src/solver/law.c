@@ -1,0 +1,69 @@
+#include "solver/law.h"
+
+static double largest_magnitude(vec3 a) {
+    return pcs_max(fabs(a.x), pcs_max(fabs(a.y), fabs(a.z)));
+}
+
+const double *pcs_diagonal_block(const pcs_contact_problem *problem, size_t contact) {
+    for (size_t k = problem->row_start[contact]; k < problem->row_start[contact + 1]; k++)
+        if (problem->column[k] == contact)
+            return problem->blocks + 9 * k;
+    static const double zeros[9] = {0};
+    return zeros;
+}
+
+pcs_island pcs_island_make(pcs_contact_problem problem, const pcs_cone *cone, double tolerance,
+                           double *mobility) {
+    double speed = 0, sum = 0, most_mobile = 0;
+    for (size_t i = 0; i < problem.count; i++) {
+        const double *w = pcs_diagonal_block(&problem, i);
+        vec3 velocity = v3_load(problem.free_velocity + 3 * i);
+        mobility[i] = (w[0] + w[4] + w[8]) * (1.0 / 3);
+        most_mobile = pcs_max(most_mobile, mobility[i]);
+        speed = pcs_max(speed, largest_magnitude(velocity));
+        sum += v3_sum_abs(velocity) + fabs(mobility[i]) + problem.friction[i];
+    }
+    for (size_t i = 0; i < problem.count; i++)
+        if (!(mobility[i] > 0))
+            mobility[i] = most_mobile > 0 ? most_mobile : 1;
+    return (pcs_island){problem, cone, mobility, isfinite(sum) ? speed : NAN, tolerance, 0};
+}
+
+pcs_verdict pcs_judge(const pcs_island *island, const double *impulse, double *velocity) {
+    const pcs_contact_problem *problem = &island->problem;
+    double worst = 0, largest = 0, sum = 0;
+    for (size_t i = 0; i < problem->count; i++) {
+        vec3 u = pcs_contact_velocity(problem, i, impulse);
+        vec3 p = v3_scale(island->mobility[i], v3_load(impulse + 3 * i));
+        vec3 error = pcs_law_error(island->cone, problem->friction[i], p, u);
+        v3_store(velocity + 3 * i, u);
+        worst = pcs_max(worst, largest_magnitude(error));
+        largest = pcs_max(largest, largest_magnitude(p));
+        sum += v3_dot(u, u) + v3_dot(p, p); /* the projection squares them too */
+    }
+    return pcs_verdict_of(isfinite(sum) ? worst : INFINITY, largest, island->speed);
+}
+
+bool pcs_confine(const pcs_island *island, double *impulse) {
+    bool moved = false;
+    for (size_t i = 0; i < island->problem.count; i++) {
+        double *p = impulse + 3 * i, outward[2];
+        if (p[0] <= 0) {
+            moved |= v3_sum_abs(v3_load(p)) != 0;
+            p[0] = p[1] = p[2] = 0;
+            continue;
+        }
+        double radius = island->problem.friction[i] * p[0], nearest[2] = {p[1], p[2]};
+        pcs_cone_project(island->cone, radius, nearest, outward);
+        if (fabs(nearest[0] - p[1]) + fabs(nearest[1] - p[2]) > PCS_ROUNDING / 2 * radius) {
+            v3_store(p, (vec3){p[0], nearest[0], nearest[1]});
+            moved = true;
+        }
+    }
+    return moved;
+}
+
+void pcs_settle(const pcs_island *island, pcs_solution *answer) {
+    pcs_confine(island, answer->impulse);
+    answer->verdict = pcs_judge(island, answer->impulse, answer->velocity);
+}

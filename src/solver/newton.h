@@ -1,0 +1,31 @@
+/* One semismooth Newton step on the contact law. */
+#ifndef PCS_SOLVER_NEWTON_H
+#define PCS_SOLVER_NEWTON_H
+
+#include "solver/law.h"
+#include "solver/skyline.h"
+
+/* Start from {0}. */
+typedef struct pcs_newton {
+    struct pcs_newton_contact *contacts;
+    uint32_t *order; /* of elimination */
+    double *change;
+    size_t contact_capacity, order_capacity, change_capacity;
+    pcs_skyline matrix;
+    double cost; /* of the last step, in multiplications */
+} pcs_newton;
+
+/* Makes room for an island and orders its contacts. Sets `cost` to that of a step in which every
+ * contact sticks. False if memory ran out. */
+bool pcs_newton_prepare(pcs_newton *newton, const pcs_island *island);
+
+/* Takes each contact as open, sticking or sliding by `impulse` and `velocity`, and solves the
+ * linearised law for `next`. W gets `shift` times each mobility added to its diagonal, which acts
+ * on the change of impulse: that bounds the step where W is singular. The choice of states weighs
+ * the impulse, times the mobility, by `weight` against the velocity. False if memory ran out. */
+bool pcs_newton_step(pcs_newton *newton, const pcs_island *island, double shift, double weight,
+                     const double *impulse, const double *velocity, double *next);
+
+void pcs_newton_free(pcs_newton *newton);
+
+#endif

@@ -1,0 +1,21 @@
+/* The solver `newton`: semismooth Newton steps, made safe by proximal steps and by sweeps. */
+#ifndef PCS_SOLVER_SEARCH_H
+#define PCS_SOLVER_SEARCH_H
+
+#include "solver/newton.h"
+#include "solver/sweeps.h"
+
+/* Start from {0}. */
+typedef struct pcs_search_space {
+    pcs_newton newton;
+    pcs_sweeps sweeps;
+    double *numbers;
+    size_t capacity;
+} pcs_search_space;
+
+/* Improves a settled answer as far as it can, and leaves it settled. False if memory ran out. */
+bool pcs_search(pcs_search_space *space, const pcs_island *island, pcs_solution *answer);
+
+void pcs_search_space_free(pcs_search_space *space);
+
+#endif

@@ -1,0 +1,74 @@
+/* Solving frictional contact problems, with every answer checked. */
+#ifndef PCS_SOLVER_SOLVER_H
+#define PCS_SOLVER_SOLVER_H
+
+#include "solver/cone.h"
+#include "solver/lcp.h"
+
+#include <percuss/exchange.h>
+#include <percuss/status.h>
+
+/* u = W p + free_velocity, with three components for each contact: normal, then two tangential.
+ *   0 <= u_N, complementary to p_N >= 0;  -u_T is normal to the section of radius mu p_N at p_T.
+ * Restitution is already in free_velocity. W is positive semidefinite and often singular, in its
+ * diagonal blocks too; it is stored as rows of 3x3 blocks. */
+typedef struct pcs_contact_problem {
+    size_t count;
+    const uint32_t *row_start; /* count + 1 */
+    const uint32_t *column;    /* of each block; rising within a row, the diagonal included */
+    const double *blocks;      /* nine numbers each, by rows */
+    const double *free_velocity;
+    const double *friction; /* one for each contact */
+} pcs_contact_problem;
+
+typedef struct pcs_solver_options {
+    const char *name;
+    uint32_t facets; /* 0: the exact cone */
+    double tolerance;
+    bool refuse; /* fail instead of falling back */
+} pcs_solver_options;
+
+typedef struct pcs_solver_tally {
+    uint64_t calls; /* one for each independent group of contacts */
+    uint64_t iterations;
+    uint64_t fallbacks;
+} pcs_solver_tally;
+
+/* The choice of solver and its workspace, for one thread. An answer depends on the problem, the
+ * first guess and the choice, never on earlier calls. */
+typedef struct pcs_solver pcs_solver;
+
+pcs_status pcs_solver_create(const pcs_solver_options *options, pcs_solver **solver,
+                             pcs_error *error);
+void pcs_solver_free(pcs_solver **solver);
+
+/* Processor seconds that a third-party solver may take for one problem; two at first. */
+void pcs_solver_limit_time(pcs_solver *solver, double seconds);
+
+/* The absolute error in free_velocity, zero at first. An answer may miss the law by this much.
+ * Without it, redundant contacts whose data are mostly rounding may have no answer at all. */
+void pcs_solver_allow_noise(pcs_solver *solver, double noise);
+
+pcs_status pcs_solver_select(pcs_solver *solver, const char *name, pcs_error *error);
+const char *pcs_solver_name(const pcs_solver *solver); /* a static string */
+bool pcs_solver_is_auto(const pcs_solver *solver);
+const pcs_cone *pcs_solver_cone(const pcs_solver *solver);
+
+/* `impulse` holds a first guess, which may be zero, and gets the answer. `velocity` gets u and
+ * `states` each contact's state: one that carries load without friction slips. Adds to `tally`. */
+pcs_status pcs_solver_solve(pcs_solver *solver, const pcs_contact_problem *problem, double *impulse,
+                            double *velocity, pcs_contact_state *states, pcs_solver_tally *tally,
+                            pcs_error *error);
+
+/* The same for a plain LCP, with no first guess. The solver must suit faceted cones. */
+pcs_status pcs_solver_solve_lcp(pcs_solver *solver, const pcs_lcp *lcp, double *z, double *w,
+                                pcs_solver_tally *tally, pcs_error *error);
+
+/* The largest residual in the last call; infinite if a solver gave no answer at all. */
+double pcs_solver_residual(const pcs_solver *solver);
+
+/* If the last pcs_solver_solve gave PCS_SOLVER_FAILED: its problem as text in Siconos's format.
+ * Else NULL. */
+const char *pcs_solver_failed_problem(const pcs_solver *solver);
+
+#endif

@@ -1,0 +1,27 @@
+/* What passes between the engine and the program that runs Siconos, in the machine's byte order. */
+#ifndef PCS_SOLVER_WORKER_WIRE_H
+#define PCS_SOLVER_WORKER_WIRE_H
+
+#include <stdint.h>
+
+/* The version changes with the layout. The channel is the worker's file descriptor. */
+enum { PCS_WORKER_VERSION = 0x50430001, PCS_WORKER_CHANNEL = 3 };
+
+/* For an LCP `blocks` is 0, and the matrix and q follow. For a friction problem the arrays of
+ * pcs_contact_problem follow in their order, and then the first guess. */
+typedef struct pcs_worker_request {
+    uint32_t version;
+    int32_t solver;
+    uint32_t unknowns;
+    uint32_t blocks;
+    double tolerance;
+    double time_limit; /* processor seconds, after which SIGPROF ends the worker */
+} pcs_worker_request;
+
+/* The unknowns follow. The solver's own opinion of them is left out, since it is unreliable. */
+typedef struct pcs_worker_reply {
+    uint32_t version;
+    uint32_t iterations;
+} pcs_worker_reply;
+
+#endif
