@@ -108,8 +108,8 @@ static pcs_status read_value(const option *found, const char *value, pcs_error *
     return PCS_OK;
 }
 
-pcs_status read_arguments(int argc, char **argv, arguments *read, pcs_error *error) {
-    *read = (arguments){.server.log_level = PCS_LOG_INFO};
+pcs_status read_arguments(int argc, char **argv, daemon_arguments *read, pcs_error *error) {
+    *read = (daemon_arguments){.server.log_level = PCS_LOG_INFO};
     pcs_server_options *server = &read->server;
     const option options[] = {
         {"--bind", .text = &server->endpoint},

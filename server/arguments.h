@@ -4,14 +4,14 @@
 
 #include <percuss/server.h>
 
-typedef struct arguments {
+typedef struct daemon_arguments {
     pcs_server_options server;
     bool help, version, private;
-} arguments;
+} daemon_arguments;
 
 extern const char usage[];
 extern const char *const level_names[];
 
-pcs_status read_arguments(int argc, char **argv, arguments *read, pcs_error *error);
+pcs_status read_arguments(int argc, char **argv, daemon_arguments *read, pcs_error *error);
 
 #endif

@@ -78,7 +78,7 @@ static int complain(const pcs_error *error) {
     return error->status == PCS_BAD_INPUT ? EXIT_USAGE : EXIT_FAILURE;
 }
 
-static int serve(arguments *given) {
+static int serve(daemon_arguments *given) {
     allow_many_files();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error, like a full disk */
@@ -118,7 +118,7 @@ static int serve(arguments *given) {
 }
 
 int main(int argc, char **argv) {
-    arguments given;
+    daemon_arguments given;
     pcs_error error;
     if (read_arguments(argc, argv, &given, &error) != PCS_OK) {
         fprintf(stderr, "percussd: %s\nTry `percussd --help`.\n", error.message);

@@ -3,7 +3,7 @@
 #include "lifetime.h"
 #include "log.h"
 #include "proto/text.h"
-#include "report/report.h"
+#include "results/report/report.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -90,7 +90,7 @@ static pcs_status check_opening(const pcs_call *call, bool recording, pcs_error 
 /* A host that comes back for its folder need not wait until its old session is given up. */
 static pcs_status admit(errand *e, const char *folder, pcs_error *error) {
     const pcs_call *call = &e->call;
-    pcs_table *table = &e->service->table;
+    pcs_session_table *table = &e->service->table;
     char holder[PCS_ID_LENGTH + 1] = "";
     pcs_status status = pcs_table_admit(table, call->token, folder, &e->desk->slot, holder, error);
     if (*holder && (call->resume || call->overwrite) && pcs_end_if_disconnected(e->service, holder))

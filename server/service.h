@@ -9,7 +9,7 @@
 typedef struct pcs_service {
     pcs_server_options options; /* with the defaults filled in */
     char *results;
-    pcs_table table;
+    pcs_session_table table;
     double started;
     atomic_bool stop_requested;
 } pcs_service;

@@ -4,8 +4,8 @@
 
 enum { MOST_ENDED = 256, MOST_WAITING = 8 };
 
-void pcs_table_init(pcs_table *table, size_t most_open) {
-    *table = (pcs_table){.most_open = most_open};
+void pcs_table_init(pcs_session_table *table, size_t most_open) {
+    *table = (pcs_session_table){.most_open = most_open};
     pthread_mutex_init(&table->lock, NULL);
     pcs_condition_init(&table->given_back);
 }
@@ -17,7 +17,7 @@ static void free_first(pcs_slot **list) {
     free(slot);
 }
 
-void pcs_table_free(pcs_table *table) {
+void pcs_table_free(pcs_session_table *table) {
     while (table->ended)
         free_first(&table->ended);
     pthread_cond_destroy(&table->given_back);
@@ -36,7 +36,7 @@ static pcs_slot *find(pcs_slot *list, size_t member, const char *name) {
 #define FIND(list, member, name) find(list, offsetof(pcs_slot, member), name)
 
 /* The slot may be gone afterwards. The wait has no deadline of its own: the client pings. */
-static pcs_status wait_for(pcs_table *table, pcs_slot *slot, pcs_error *error) {
+static pcs_status wait_for(pcs_session_table *table, pcs_slot *slot, pcs_error *error) {
     if (slot->waiting >= MOST_WAITING)
         return pcs_fail(error, PCS_LIMIT, "%d requests are already waiting for this session",
                         MOST_WAITING);
@@ -47,7 +47,7 @@ static pcs_status wait_for(pcs_table *table, pcs_slot *slot, pcs_error *error) {
     return PCS_OK;
 }
 
-static pcs_status add_slot(pcs_table *table, const char *token, const char *results,
+static pcs_status add_slot(pcs_session_table *table, const char *token, const char *results,
                            pcs_slot **slot, pcs_error *error) {
     if (table->closed)
         return pcs_fail(error, PCS_INTERRUPTED, "the server is stopping");
@@ -69,8 +69,8 @@ static pcs_status add_slot(pcs_table *table, const char *token, const char *resu
     return PCS_OK;
 }
 
-static pcs_status admit(pcs_table *table, const char *token, const char *results, pcs_slot **slot,
-                        char holder[PCS_ID_LENGTH + 1], pcs_error *error) {
+static pcs_status admit(pcs_session_table *table, const char *token, const char *results,
+                        pcs_slot **slot, char holder[PCS_ID_LENGTH + 1], pcs_error *error) {
     while ((*slot = FIND(table->open, token, token)) && (*slot)->taken)
         PCS_TRY(wait_for(table, *slot, error));
     if (*slot)
@@ -82,7 +82,7 @@ static pcs_status admit(pcs_table *table, const char *token, const char *results
     return pcs_fail(error, PCS_BAD_INPUT, "another session is recording in \"%s\"", results);
 }
 
-pcs_status pcs_table_admit(pcs_table *table, const char *token, const char *results,
+pcs_status pcs_table_admit(pcs_session_table *table, const char *token, const char *results,
                            pcs_slot **slot, char holder[PCS_ID_LENGTH + 1], pcs_error *error) {
     pthread_mutex_lock(&table->lock);
     pcs_slot *found = NULL;
@@ -95,7 +95,8 @@ pcs_status pcs_table_admit(pcs_table *table, const char *token, const char *resu
     return status;
 }
 
-pcs_status pcs_table_take(pcs_table *table, const char *id, pcs_slot **slot, pcs_error *error) {
+pcs_status pcs_table_take(pcs_session_table *table, const char *id, pcs_slot **slot,
+                          pcs_error *error) {
     pthread_mutex_lock(&table->lock);
     pcs_slot *found = FIND(table->open, id, id);
     if (!found)
@@ -116,8 +117,9 @@ pcs_status pcs_table_take(pcs_table *table, const char *id, pcs_slot **slot, pcs
     return status;
 }
 
-pcs_slot *pcs_table_take_any(pcs_table *table, bool (*wanted)(pcs_slot *slot, void *context),
-                             void *context, double deadline) {
+pcs_slot *pcs_table_take_any(pcs_session_table *table,
+                             bool (*wanted)(pcs_slot *slot, void *context), void *context,
+                             double deadline) {
     pthread_mutex_lock(&table->lock);
     pcs_slot *slot;
     do {
@@ -133,7 +135,7 @@ pcs_slot *pcs_table_take_any(pcs_table *table, bool (*wanted)(pcs_slot *slot, vo
 }
 
 /* Moves the slot to the ended ones, and frees those of them that nobody can ask for any more. */
-static void retire(pcs_table *table, pcs_slot *slot) {
+static void retire(pcs_session_table *table, pcs_slot *slot) {
     pcs_slot **link = &table->open;
     while (*link != slot)
         link = &(*link)->next;
@@ -155,7 +157,7 @@ static void retire(pcs_table *table, pcs_slot *slot) {
     }
 }
 
-void pcs_table_give_back(pcs_table *table, pcs_slot *slot) {
+void pcs_table_give_back(pcs_session_table *table, pcs_slot *slot) {
     pthread_mutex_lock(&table->lock);
     slot->taken = false;
     slot->shown = slot->job.status;
@@ -167,7 +169,7 @@ void pcs_table_give_back(pcs_table *table, pcs_slot *slot) {
     pthread_mutex_unlock(&table->lock);
 }
 
-bool pcs_table_is_working(pcs_table *table, const char *id, const char *token) {
+bool pcs_table_is_working(pcs_session_table *table, const char *id, const char *token) {
     pthread_mutex_lock(&table->lock);
     const pcs_slot *slot = id ? FIND(table->open, id, id) : FIND(table->open, token, token);
     bool working = slot ? slot->taken || slot->waiting > 0 : table->closed && table->open;
@@ -175,7 +177,7 @@ bool pcs_table_is_working(pcs_table *table, const char *id, const char *token) {
     return working;
 }
 
-size_t pcs_table_close(pcs_table *table) {
+size_t pcs_table_close(pcs_session_table *table) {
     pthread_mutex_lock(&table->lock);
     table->closed = true;
     size_t count = table->open_count;
@@ -198,7 +200,7 @@ static pcs_session_status status_of(pcs_slot *slot, double now) {
     return status;
 }
 
-pcs_status pcs_table_report(pcs_table *table, pcs_answer *answer, msgpack_sbuffer *buffer,
+pcs_status pcs_table_report(pcs_session_table *table, pcs_answer *answer, msgpack_sbuffer *buffer,
                             pcs_error *error) {
     pthread_mutex_lock(&table->lock);
     size_t count = table->open_count;

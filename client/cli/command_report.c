@@ -1,8 +1,8 @@
 #include "commands.h"
 #include "options.h"
-#include "report/report.h"
 #include "results/disk.h"
 #include "results/recorder.h"
+#include "results/report/report.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "commands.h"
 #include "progress.h"
-#include "report/results.h"
+#include "results/report/results.h"
 #include "run_checkpoint.h"
 #include "run_steps.h"
 

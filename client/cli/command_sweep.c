@@ -1,7 +1,7 @@
 #include "commands.h"
-#include "report/report.h"
 #include "results/folder.h"
 #include "results/recorder.h"
+#include "results/report/report.h"
 #include "run_steps.h"
 #include "sweep.h"
 

@@ -1,8 +1,8 @@
 #include "run_steps.h"
 
 #include "commands.h"
-#include "report/report.h"
-#include "report/results.h"
+#include "results/report/report.h"
+#include "results/report/results.h"
 
 #include <errno.h>
 #include <string.h>

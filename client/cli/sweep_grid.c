@@ -1,5 +1,5 @@
-#include "report/results.h"
 #include "results/checkpoint.h"
+#include "results/report/results.h"
 #include "sweep.h"
 
 #include <ctype.h>

@@ -1,9 +1,9 @@
 /* sweep.csv: a row for each case, with what it was, how it went and how far things moved. */
 #include "base/vector.h"
 #include "model/names.h"
-#include "report/report.h"
-#include "report/results.h"
 #include "results/folder.h"
+#include "results/report/report.h"
+#include "results/report/results.h"
 #include "sweep.h"
 
 #include <stdlib.h>

@@ -52,3 +52,5 @@ target_include_directories(percuss-siconos PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(percuss-siconos PRIVATE
                            CALLER_FREES_OPTIONS=$<BOOL:${SICONOS_CALLER_FREES_OPTIONS}>)
 target_link_libraries(percuss-siconos PRIVATE siconos-numerics Threads::Threads m)
+# Whatever links the engine may start this program, so it is built along with it.
+add_dependencies(percuss-engine percuss-siconos)

@@ -1,6 +1,6 @@
 /* Reads the command line and the case, and runs it. coupling.c is the part that uses Percuss. */
 #include "coupling.h"
-#include "report/report.h"
+#include "results/report/report.h"
 
 #include <errno.h>
 #include <libgen.h>

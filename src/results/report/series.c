@@ -1,4 +1,4 @@
-#include "report/series.h"
+#include "results/report/series.h"
 
 #include <math.h>
 #include <stdint.h>

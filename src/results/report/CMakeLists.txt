@@ -23,5 +23,4 @@ add_custom_command(OUTPUT assets.c
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(percuss-report STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
-target_include_directories(percuss-report PUBLIC ${PROJECT_SOURCE_DIR}/client)
 target_link_libraries(percuss-report PUBLIC percuss-engine)

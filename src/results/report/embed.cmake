@@ -1,6 +1,6 @@
 # Writes OUTPUT, a C file that holds the report's page, from the folder PAGE and the files PLOTTER
 # and LICENCE. Those two may be empty.
-file(WRITE ${OUTPUT} "#include \"report/assets.h\"\n")
+file(WRITE ${OUTPUT} "#include \"results/report/assets.h\"\n")
 
 function(embed name)
   set(bytes "")

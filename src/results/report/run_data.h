@@ -3,9 +3,9 @@
 #define PCS_REPORT_RUN_DATA_H
 
 #include "model/model.h"
-#include "report/results.h"
-#include "report/series.h"
 #include "results/folder.h"
+#include "results/report/results.h"
+#include "results/report/series.h"
 
 typedef struct pcs_run_data {
     const char *directory;

@@ -1,8 +1,8 @@
-#include "report/report.h"
+#include "results/report/report.h"
 
-#include "report/assets.h"
-#include "report/run_data.h"
 #include "results/recorder.h"
+#include "results/report/assets.h"
+#include "results/report/run_data.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* What the animation needs of the model. */
-#include "report/run_data.h"
+#include "results/report/run_data.h"
 #include "results/scene.h"
 
 #include <string.h>

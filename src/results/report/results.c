@@ -1,4 +1,4 @@
-#include "report/results.h"
+#include "results/report/results.h"
 
 #include "base/memory.h"
 #include "results/recorder.h"

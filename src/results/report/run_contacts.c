@@ -1,6 +1,6 @@
 /* contacts.csv, which has a row for each pair at each time. */
 #include "model/names.h"
-#include "report/run_data.h"
+#include "results/report/run_data.h"
 
 #include <math.h>
 #include <string.h>

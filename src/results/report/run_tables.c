@@ -1,5 +1,5 @@
 /* The tables that have one row for each time. */
-#include "report/run_data.h"
+#include "results/report/run_data.h"
 
 #include <math.h>
 #include <stdlib.h>
