@@ -10,6 +10,19 @@ const char *pcs_endpoint_address(const char *endpoint, const char *scheme) {
     return strncmp(endpoint, scheme, length) == 0 ? endpoint + length : NULL;
 }
 
+/* ZeroMQ would take a port modulo 65536, and pass over whatever follows its digits. */
+static bool ends_in_port(const char *address, size_t length) {
+    size_t start = length;
+    while (start > 0 && address[start - 1] != ':')
+        start--;
+    const char *port = address + start;
+    if (start == 0 || start == length)
+        return false;
+    if (*port == '*')
+        return start + 1 == length;
+    return strspn(port, "0123456789") == length - start && strtoul(port, NULL, 10) <= UINT16_MAX;
+}
+
 pcs_status pcs_endpoint_check(const char *endpoint, pcs_error *error) {
     const char *address = pcs_endpoint_address(endpoint, "ipc://");
     if (!address)
@@ -17,6 +30,16 @@ pcs_status pcs_endpoint_check(const char *endpoint, pcs_error *error) {
     if (!address || !*address || strlen(endpoint) >= PCS_ENDPOINT_SIZE)
         return pcs_fail(error, PCS_BAD_INPUT,
                         "\"%s\" is not an endpoint: write ipc://PATH or tcp://HOST:PORT", endpoint);
+    return PCS_OK;
+}
+
+pcs_status pcs_endpoint_check_port(const char *endpoint, pcs_error *error) {
+    const char *address = pcs_endpoint_address(endpoint, "tcp://");
+    /* A client may write SOURCE;DESTINATION. */
+    if (address &&
+        !(ends_in_port(address, strcspn(address, ";")) && ends_in_port(address, strlen(address))))
+        return pcs_fail(error, PCS_BAD_INPUT, "the port of \"%s\" must be a number up to 65535",
+                        endpoint);
     return PCS_OK;
 }
 

@@ -14,6 +14,8 @@ const char *pcs_endpoint_address(const char *endpoint, const char *scheme);
 
 /* Refuses what is neither ipc:// nor tcp://. */
 pcs_status pcs_endpoint_check(const char *endpoint, pcs_error *error);
+/* Refuses a tcp:// endpoint whose port is neither * nor a number up to 65535. */
+pcs_status pcs_endpoint_check_port(const char *endpoint, pcs_error *error);
 
 /* A socket in a folder that only this user can enter. The folder is made if it is missing. */
 pcs_status pcs_default_endpoint(char endpoint[PCS_ENDPOINT_SIZE], pcs_error *error);

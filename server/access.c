@@ -180,6 +180,7 @@ pcs_status pcs_access_bind(pcs_access *access, const pcs_server_options *options
                         "%s can be reached from other machines: give --key and --allow (see "
                         "`percuss keygen --help`), or --insecure",
                         access->endpoint);
+    PCS_TRY(pcs_endpoint_check_port(access->endpoint, error));
     if (open)
         pcs_log(options, PCS_LOG_WARNING,
                 "every user of this machine can reach a TCP port; ipc:// or --key keeps them out");

@@ -1,5 +1,7 @@
 #include "listener.h"
 
+#include "intake.h"
+
 #include <errno.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -73,6 +75,11 @@ static bool receive(worker *self, int flags) {
     self->frame_count = route + 1;
     self->peer = (pcs_peer){hash_frame(UINT64_C(0xcbf29ce484222325), &self->frames[0]),
                             zmq_msg_get(&self->frames[last], ZMQ_SRCFD)};
+    pcs_intake_clear(self->peer.descriptor);
+    for (size_t surplus = self->frame_count; surplus <= last; surplus++) {
+        zmq_msg_close(&self->frames[surplus]);
+        zmq_msg_init(&self->frames[surplus]);
+    }
     return true;
 }
 

@@ -1,4 +1,5 @@
 #include "arguments.h"
+#include "meter.h"
 #include "proto/clock.h"
 #include "proto/endpoint.h"
 
@@ -91,6 +92,7 @@ static int serve(daemon_arguments *given) {
     }
 
     given->server.log = print_line;
+    meter_connections(&given->server);
     pcs_server *server;
     pcs_error error;
     if (pcs_server_start(&given->server, &server, &error) != PCS_OK)

@@ -1,4 +1,5 @@
 #include "access.h"
+#include "intake.h"
 #include "lifetime.h"
 #include "listener.h"
 #include "log.h"
@@ -60,11 +61,9 @@ static pcs_status make_socket(pcs_server *server, pcs_error *error) {
     server->socket = server->context ? zmq_socket(server->context, ZMQ_ROUTER) : NULL;
     if (!server->socket)
         return pcs_fail(error, PCS_IO_ERROR, "cannot make a socket: %s", zmq_strerror(errno));
-    /* ZeroMQ drops the connection at this size, without a word. It lies above the limit, so that
-     * a message that is only somewhat too large gets an explanation. */
-    size_t limit = server->service.options.limits.message_bytes;
-    int64_t cutoff = limit > INT64_MAX / 4 ? -1 : 2 * (int64_t)limit + PCS_ALWAYS_ANSWERED;
-    zmq_setsockopt(server->socket, ZMQ_MAXMSGSIZE, &cutoff, sizeof cutoff);
+    size_t cutoff = pcs_intake_cutoff(server->service.options.limits.message_bytes);
+    int64_t largest_frame = cutoff == SIZE_MAX ? -1 : (int64_t)cutoff;
+    zmq_setsockopt(server->socket, ZMQ_MAXMSGSIZE, &largest_frame, sizeof largest_frame);
     zmq_setsockopt(server->socket, ZMQ_LINGER, &(int){LINGER_MS}, sizeof(int));
     zmq_setsockopt(server->socket, ZMQ_RCVHWM, &(int){QUEUED_MESSAGES}, sizeof(int));
     zmq_setsockopt(server->socket, ZMQ_SNDHWM, &(int){QUEUED_MESSAGES}, sizeof(int));

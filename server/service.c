@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <limits.h>
 
-enum { DEFAULT_MESSAGE_BYTES = 128 << 20, DEFAULT_NESTING = 8, DEFAULT_SESSIONS = 1024 };
+enum { DEFAULT_NESTING = 8, DEFAULT_SESSIONS = 1024 };
 static const double default_abandon_after = 60, default_idle_limit = 7 * 86400;
 static const double count_period = 0.25; /* how old the totals of a busy session may be */
 
@@ -31,7 +31,7 @@ pcs_status pcs_service_init(pcs_service *service, const pcs_server_options *give
                             pcs_error *error) {
     *service = (pcs_service){.options = *given, .started = pcs_clock()};
     pcs_server_options *options = &service->options;
-    DEFAULT(options->limits.message_bytes, DEFAULT_MESSAGE_BYTES);
+    DEFAULT(options->limits.message_bytes, PCS_DEFAULT_MESSAGE_BYTES);
     DEFAULT(options->limits.message_nesting, DEFAULT_NESTING);
     DEFAULT(options->limits.sessions, DEFAULT_SESSIONS);
     DEFAULT(options->abandon_after, default_abandon_after);

@@ -6,6 +6,8 @@
 
 #include <stdatomic.h>
 
+enum { PCS_DEFAULT_MESSAGE_BYTES = 128 << 20 };
+
 typedef struct pcs_service {
     pcs_server_options options; /* with the defaults filled in */
     char *results;

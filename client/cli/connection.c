@@ -1,5 +1,7 @@
 #include "connection.h"
 
+#include "proto/clock.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
@@ -44,9 +46,10 @@ pcs_status connection_set_option(connection *link, const char *name, const char 
 
 static bool lifeline_stirs(const connection *link, int milliseconds) {
     struct pollfd line = {.fd = link->lifeline, .events = POLLIN};
+    double deadline = pcs_clock() + 1e-3 * milliseconds;
     int ready;
     while ((ready = poll(&line, 1, milliseconds)) < 0 && errno == EINTR)
-        continue;
+        milliseconds = (int)fmax(0, 1e3 * (deadline - pcs_clock()));
     return ready > 0;
 }
 

@@ -52,6 +52,7 @@ pcs_status pcs_remote_open(pcs_line *line, const pcs_session_options *options, p
     line->waiting_context = options->waiting_context;
     if (options->endpoint) {
         PCS_TRY(pcs_endpoint_check(options->endpoint, error));
+        PCS_TRY(pcs_endpoint_check_port(options->endpoint, error));
         snprintf(line->endpoint, sizeof line->endpoint, "%s", options->endpoint);
     } else {
         PCS_TRY(pcs_default_endpoint(line->endpoint, error));

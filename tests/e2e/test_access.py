@@ -51,6 +51,14 @@ class Access(ServerCase):
         for address in ("*", "0.0.0.0", "[::]", "127.example"):
             self.assertIn("--insecure", self.refused_start("--bind", f"tcp://{address}:none"))
 
+    def test_a_port_is_never_taken_for_another(self):
+        # ZeroMQ would read each of these as the port of this test's own server.
+        address, port = self.serve(bind="tcp://127.0.0.1:*").endpoint.rsplit(":", 1)
+        for wrong in int(port) + 65536, int(port) - 65536, int(port) + 2**32, f"{port}x":
+            endpoint = f"{address}:{wrong}"
+            self.assertIn("65535", self.refused_start("--bind", endpoint))
+            self.assertIn("65535", self.percuss("ctl", endpoint, "status", status=2).stderr)
+
     def test_only_allowed_keys_get_an_answer(self):
         for name in ("server", "friend", "stranger"):
             self.percuss("keygen", name)

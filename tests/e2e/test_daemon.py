@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import msgpack
 
@@ -64,6 +65,24 @@ class Sessions(ServerCase):
         host.open(BALL)
         wait_for(lambda: "stayed connected" in daemon.log, "the session to end")
         self.assertRefused(host.ask("step", step=1, h=H), "no_session", "abandoned")
+
+    def test_the_frames_of_a_message_count_together(self):
+        def peak_mib():
+            status = Path(f"/proc/{daemon.process.pid}/status").read_text()
+            return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+        for bind in None, "tcp://127.0.0.1:*":
+            daemon = self.serve("--limit=message-bytes=1e6", bind=bind)
+            host, other = self.connect(daemon), self.connect(daemon)
+            other.open(BALL)
+            before = peak_mib()
+            host.socket.send_multipart([bytes(500000)] * 600, copy=False)
+            wait_for(lambda: "closed a connection" in daemon.log, "the server to hang up")
+            # The cut comes at 18 MiB of the 286, and a sanitizer multiplies that.
+            self.assertLess(peak_mib() - before, 140)
+            for _ in range(40):  # whole messages do not add up
+                self.assertRefused(other.raw(bytes(500000), b"more"), "bad_input", "single frame")
+            other.push(1, 2)
 
     def test_limits(self):
         limits = ["sessions=2", "message-bytes=4000", "nodes=3", "facets=20", "substeps=5"]

@@ -53,7 +53,8 @@ class Layers(unittest.TestCase):
     def test_no_two_headers_define_a_type_of_one_name(self):
         places = defaultdict(list)
         for path in files("*.h"):
-            for name in re.findall(r"\b(?:struct|union|enum)\s+(\w+)\s*\{", path.read_text("utf-8")):
+            text = path.read_text("utf-8")
+            for name in re.findall(r"\b(?:struct|union|enum)\s+(\w+)\s*\{", text):
                 places[name].append(str(path.relative_to(ROOT)))
         self.assertIn("pcs_error", places)
         self.assertEqual({}, {name: paths for name, paths in places.items() if len(paths) > 1})

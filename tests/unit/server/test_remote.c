@@ -6,7 +6,9 @@
 
 #include <percuss/server.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 enum { HOSTS = 64, STEPS = 30 };
@@ -210,6 +212,26 @@ static void a_slow_server_is_kept_and_a_dead_one_is_reported(void) {
     CHECK_BELOW(pcs_clock() - start, 1); /* not a second timeout */
 }
 
+static volatile sig_atomic_t ticks;
+
+static void tick(int number) {
+    (void)number;
+    ticks++;
+}
+
+static void a_periodic_signal_does_not_move_the_timeout(void) {
+    char endpoint[64];
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = tick}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 2000}, {0, 2000}}, NULL);
+    pcs_session_options options = {.endpoint = endpoint_named(endpoint, "none"), .timeout = 0.3};
+    ball host;
+    double start = pcs_clock();
+    CHECK(open_ball(&host, options, 0) == PCS_TIMED_OUT);
+    CHECK(pcs_clock() - start >= 0.3 && ticks > 0);
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+}
+
 TEST_MAIN(TEST(sessions_at_once_equal_each_alone), TEST(a_running_host_is_told_of_a_stop),
           TEST(lost_messages_take_effect_once), TEST(a_request_far_above_the_limit_is_reported),
-          TEST(a_slow_server_is_kept_and_a_dead_one_is_reported))
+          TEST(a_slow_server_is_kept_and_a_dead_one_is_reported),
+          TEST(a_periodic_signal_does_not_move_the_timeout))
