@@ -131,6 +131,38 @@ class Package(ServerCase):
         self.assertGreater(time.monotonic() - start, 2)
         self.assertRaises(percuss.TimedOut, session.close)
 
+    def test_a_periodic_signal_does_not_put_off_the_timeout(self):
+        def tick(*_):
+            self.assertLess(time.monotonic() - start, DEADLINE)
+
+        self.addCleanup(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, tick))
+        self.addCleanup(signal.setitimer, signal.ITIMER_REAL, 0)
+        for period in 0.01, 0.0005:
+            start = time.monotonic()
+            signal.setitimer(signal.ITIMER_REAL, period, period)
+            self.assertRaises(percuss.TimedOut, percuss.Session, BALL, self.new_endpoint(),
+                              timeout=0.3)
+            self.assertGreaterEqual(time.monotonic() - start, 0.3)
+
+    def test_a_port_is_never_taken_for_another(self):
+        address, port = self.serve(bind="tcp://127.0.0.1:*").endpoint.rsplit(":", 1)
+        for wrong in int(port) + 65536, f"{port}x":
+            self.assertRaisesRegex(percuss.BadInput, "65535", percuss.Session, BALL,
+                                   f"{address}:{wrong}")
+
+    def test_names_that_look_like_formulas_read_back_as_given(self):
+        names = ["-x", "+y", "=z", "@a", "'b", " -c"]
+        nodes = [{"name": name, "mass": 1, "position": [i, 0, 1]} for i, name in enumerate(names)]
+        model = {"percuss": 1, "nodes": nodes, "planes": [{"name": "-z", "normal": [0, 0, 1]}]}
+        with percuss.Session(model, results=self.results, channels=["-n"]) as session:
+            session.step(1, H)
+        results = percuss.load_results(self.results)
+        for i, name in enumerate(names):
+            self.assertEqual(list(results.position(name)[0]), [i, 0, 1])
+        self.assertEqual(set(results.table("contacts")["node"]), set(names))
+        self.assertEqual(set(results.table("contacts")["other"]), {"-z"})
+        self.assertEqual(list(results.table("channels")), ["t", "-n"])
+
     def test_a_request_far_above_the_limit(self):
         daemon = self.serve("--limit", "message-bytes=1000")
         self.assertRaisesRegex(percuss.LimitExceeded, "message-bytes", percuss.Session, BALL,

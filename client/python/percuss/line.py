@@ -1,5 +1,8 @@
 """Calls to a server, with the protocol's rules for slow, lost and repeated replies."""
 
+import re
+import select
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +16,7 @@ from .server import Place
 Message = dict[str, Any]
 
 SLICE_SECONDS = 0.05
+SUSPENDED_SECONDS = 0.5  # a longer slice was our own suspension, and not the server's silence
 PING_SECONDS = 0.5
 KEY_LENGTH = 40
 ALWAYS_ANSWERED = 16 << 20  # bytes; a larger request may be dropped without a refusal
@@ -30,6 +34,18 @@ def read_key(path: Place, label: str) -> bytes:
     return words[1]
 
 
+def check_endpoint(endpoint: str) -> None:
+    """ZeroMQ would take a port modulo 65536, and pass over whatever follows its digits."""
+    if not endpoint.startswith(("ipc://", "tcp://")):
+        raise BadInput(f'"{endpoint}" is not an endpoint: write ipc://PATH or tcp://HOST:PORT')
+    if endpoint.startswith("ipc://"):
+        return
+    for address in endpoint.split(";"):  # SOURCE;DESTINATION
+        port = re.search(r":(?:\*|([0-9]+))\Z", address)
+        if port is None or int(port[1] or 0) > 65535:
+            raise BadInput(f'the port of "{endpoint}" must be a number up to 65535')
+
+
 class Line:
     """`check` is called while a reply is late, and may raise."""
 
@@ -39,8 +55,7 @@ class Line:
             raise BadInput(f"the timeout must be positive, got {timeout} s")
         if (key is None) != (server_key is None):
             raise BadInput("both key and server_key are needed")
-        if not endpoint.startswith(("ipc://", "tcp://")):
-            raise BadInput(f'"{endpoint}" is not an endpoint: write ipc://PATH or tcp://HOST:PORT')
+        check_endpoint(endpoint)
         self._endpoint = endpoint
         self._timeout = timeout
         self._check = check
@@ -57,7 +72,8 @@ class Line:
     def _connect(self, key: Place | None, server_key: Place | None) -> None:
         socket = self._socket
         socket.linger = 0
-        socket.rcvtimeo = round(1000 * SLICE_SECONDS)
+        self._activity = select.poll()
+        self._activity.register(socket.fd, select.POLLIN)
         socket.ipv6 = "[" in self._endpoint
         if key is not None and server_key is not None:
             secret = read_key(key, "percuss-secret-1")
@@ -97,8 +113,11 @@ class Line:
             pass  # as good as lost, and so sent again later
 
     def _receive(self) -> Message | None:
+        """Waits in Python's own poll, since pyzmq begins its timeout anew after each signal."""
+        if not self._socket.get(zmq.EVENTS) & zmq.POLLIN:
+            self._activity.poll(1000 * SLICE_SECONDS)
         try:
-            reply: Message = msgpack.unpackb(self._socket.recv())
+            reply: Message = msgpack.unpackb(self._socket.recv(zmq.DONTWAIT))
         except zmq.Again:
             return None
         return reply
@@ -106,13 +125,15 @@ class Line:
     def _exchange(self, request: Message) -> Message:
         message = msgpack.packb(request)
         self._send(message)
-        silence = since_ping = 0.0  # counted in slices, so that our own suspension is left out
+        silence = since_ping = 0.0
+        clock = time.monotonic()
         asked, resends = False, 0
         while True:
             reply = self._receive()
+            before, clock = clock, time.monotonic()
+            passed = min(clock - before, SUSPENDED_SECONDS)
+            silence, since_ping = silence + passed, since_ping + passed
             if reply is None:
-                silence += SLICE_SECONDS
-                since_ping += SLICE_SECONDS
                 self._check_alive(silence)
                 if since_ping >= min(self._timeout / 4, PING_SECONDS):
                     ping = {name: request.get(name) for name in ("session", "token", "sequence")}

@@ -21,6 +21,11 @@ def whole_lines(path: Path) -> Iterator[str]:
         yield from (line.decode() for line in file if line.endswith(b"\n"))
 
 
+def unguarded(cell: str) -> str:
+    """A name without the apostrophe that keeps a spreadsheet from taking it for a formula."""
+    return cell.removeprefix("'")
+
+
 class Results:
     """Tables are named like their files: "nodes", "contacts", "energy" and so on."""
 
@@ -35,9 +40,9 @@ class Results:
             header, *rows = csv.reader(whole_lines(self.folder / f"{name}.csv"))
             texts = TEXT_COLUMNS.get(name, set())
             self._tables[name] = {
-                column: np.array([row[i] for row in rows], dtype=str) if column in texts
+                column: np.array([unguarded(row[i]) for row in rows], dtype=str) if column in texts
                 else np.array([float(row[i] or "nan") for row in rows])
-                for i, column in enumerate(header)}
+                for i, column in enumerate(map(unguarded, header))}
         return self._tables[name]
 
     def frame(self, name: str = "nodes") -> Any:

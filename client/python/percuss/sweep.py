@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import BadInput, PercussError
+from .results import unguarded
 from .server import Place
 
 SUMMARY = "summary.json"
@@ -107,4 +108,5 @@ def run_sweep(client: Any, model: Place, vary: Mapping[str, Iterable[object]], d
 
     call([*command, "--collect"])
     with open(Path(directory, "sweep.csv"), newline="", encoding="utf-8") as table:
-        return list(csv.DictReader(table))
+        header, *rows = ([unguarded(cell) for cell in row] for row in csv.reader(table))
+    return [dict(zip(header, row)) for row in rows]
