@@ -1,6 +1,7 @@
 #include "results.h"
 
 #include "base/memory.h"
+#include "migration/migration.h"
 #include "results/checkpoint.h"
 
 #include <limits.h>
@@ -8,7 +9,7 @@
 
 #define HOST_CHECKPOINT_FILE "host-checkpoint.pcs"
 
-enum { PAYLOAD_VERSION = 1, LONGEST_FILE_NAME = 64 };
+enum { LONGEST_FILE_NAME = 64 };
 
 typedef struct path {
     char text[PATH_MAX];
@@ -47,29 +48,18 @@ static uint64_t fingerprint(const pcs_call *call, const pcs_model *model) {
     return hash ^ call->contact_only;
 }
 
-/* When reading, the block is left where it lies. */
-static void archive_block(pcs_archive *archive, pcs_bytes *block) {
-    if (archive->reading) {
-        size_t size = pcs_archive_count(archive, 0, 1);
-        archive->failed = archive->failed || size > archive->capacity - archive->size;
-        *block = size && !archive->failed ? (pcs_bytes){archive->source + archive->size, size}
-                                          : (pcs_bytes){0};
-        archive->size += block->size;
-    } else {
-        pcs_archive_count(archive, block->size, 1);
-        pcs_archive_bytes(archive, (void *)block->data, block->size);
-    }
-}
-
 /* The recorder's part follows. */
 static void archive_session(pcs_archive *archive, pcs_results *results, pcs_bytes *engine_state,
                             pcs_bytes *host_state) {
-    pcs_archive_expect(archive, PAYLOAD_VERSION);
+    pcs_archive_section(archive, "session.identity");
     pcs_archive_u64(archive, &results->fingerprint);
+    pcs_archive_section(archive, "session.progress");
     results->started = pcs_archive_bounded(archive, results->started, 1);
     pcs_archive_u64(archive, &results->exchanges);
-    archive_block(archive, engine_state);
-    archive_block(archive, host_state);
+    pcs_archive_section(archive, "session.engine");
+    pcs_archive_block(archive, &engine_state->data, &engine_state->size);
+    pcs_archive_section(archive, "session.host");
+    pcs_archive_block(archive, &host_state->data, &host_state->size);
 }
 
 static pcs_status load(pcs_results *results, const char *which, pcs_engine *engine,
@@ -82,7 +72,11 @@ static pcs_status load(pcs_results *results, const char *which, pcs_engine *engi
     size_t size;
     PCS_TRY(
         pcs_checkpoint_read(file.text, PCS_CHECKPOINT_SESSION, &results->resumed, &size, error));
-    *archive = pcs_archive_reader(results->resumed, size);
+    *archive = pcs_read_session_checkpoint(results->resumed, size);
+    if (archive->written) {
+        free(results->resumed);
+        results->resumed = archive->written;
+    }
     uint64_t expected = results->fingerprint;
     pcs_bytes engine_state = {0};
     archive_session(archive, results, &engine_state, &results->host_state);

@@ -197,6 +197,7 @@ int command_run(int argc, char **argv) {
         pcs_simulation_close(&r.simulation, NULL);
     connection_close(&r.options.link);
     free(r.checkpoint.payload);
+    free(r.checkpoint.rest.written);
     pcs_model_free(&r.model);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "run_checkpoint.h"
 
 #include "base/memory.h"
+#include "migration/migration.h"
 #include "results/checkpoint.h"
 #include "results/disk.h"
 
@@ -8,28 +9,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PAYLOAD_VERSION = 1 };
-
 typedef struct run_identity {
     bool monolithic;
     uint64_t step;
     double h; /* of that step */
-    const char *model;
+    const void *model;
     size_t model_size;
 } run_identity;
 
 static void archive_identity(pcs_archive *archive, run_identity *identity) {
-    pcs_archive_expect(archive, PAYLOAD_VERSION);
+    pcs_archive_section(archive, "run.identity");
     identity->monolithic = pcs_archive_bounded(archive, identity->monolithic, 1);
     pcs_archive_u64(archive, &identity->step);
     pcs_archive_doubles(archive, &identity->h, 1);
-    identity->model_size = pcs_archive_count(archive, identity->model_size, 1);
-    if (!archive->reading) {
-        pcs_archive_bytes(archive, (char *)identity->model, identity->model_size);
-        return;
-    }
-    identity->model = (const char *)archive->source + archive->size;
-    archive->size += identity->model_size;
+    pcs_archive_section(archive, "run.model");
+    pcs_archive_block(archive, &identity->model, &identity->model_size);
 }
 
 pcs_status run_checkpoint_write(const char *directory, const pcs_model *model, bool monolithic,
@@ -115,10 +109,10 @@ pcs_status run_checkpoint_read(const char *directory, const pcs_model *model,
     size_t size = 0;
     PCS_TRY(pcs_disk_join(path, directory, PCS_CHECKPOINT_FILE, error));
     PCS_TRY(pcs_checkpoint_read(path, PCS_CHECKPOINT_RUN, &checkpoint->payload, &size, error));
-    checkpoint->rest = pcs_archive_reader(checkpoint->payload, size);
+    checkpoint->rest = pcs_read_run_checkpoint(checkpoint->payload, size, model);
     run_identity identity = {0};
     archive_identity(&checkpoint->rest, &identity);
-    if (checkpoint->rest.failed)
+    if (checkpoint->rest.failed || !identity.model)
         return pcs_fail(error, PCS_BAD_INPUT, "%.800s comes from a later release", path);
     checkpoint->monolithic = identity.monolithic;
     PCS_TRY(check_same_model(directory, identity.model, identity.model_size, model, error));

@@ -6,7 +6,7 @@
 #include "results/recorder.h"
 
 typedef struct run_checkpoint {
-    void *payload; /* NULL if the run had none yet; the caller frees it */
+    void *payload; /* NULL if the run had none yet; the caller frees it, and rest.written */
     pcs_archive rest;
     bool monolithic;
 } run_checkpoint;

@@ -2,12 +2,11 @@
 #include "base/archive.h"
 #include "base/memory.h"
 #include "fmu/unit.h"
+#include "migration/migration.h"
 #include "results/checkpoint.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { STATE_VERSION = 1 };
 
 bool pcs_fmu_state_init(pcs_fmu_state *state, const pcs_fmu_layout *layout) {
     size_t count = layout->start[PCS_FMU_GROUPS];
@@ -37,13 +36,18 @@ static void archive_bytes(pcs_archive *archive, pcs_fmu_bytes *bytes) {
 static void archive_state(const pcs_fmu *unit, pcs_fmu_state *state, pcs_fmu_bytes *engine,
                           pcs_archive *archive) {
     size_t count = unit->layout.start[PCS_FMU_GROUPS];
-    pcs_archive_expect(archive, STATE_VERSION);
+    pcs_archive_section(archive, "fmu.token");
     pcs_archive_expect(archive, pcs_checksum(unit->token, strlen(unit->token)));
+    pcs_archive_section(archive, "fmu.mode");
     state->mode = (pcs_fmu_mode)pcs_archive_bounded(archive, state->mode, PCS_FMU_TERMINATED);
+    pcs_archive_section(archive, "fmu.values");
     pcs_archive_doubles(archive, state->values, count);
+    pcs_archive_section(archive, "fmu.step");
     pcs_archive_doubles(archive, &state->h, 1);
     pcs_archive_doubles(archive, state->taken, state->h > 0 ? count : 0);
+    pcs_archive_section(archive, "fmu.before");
     archive_bytes(archive, &state->before);
+    pcs_archive_section(archive, "fmu.engine");
     archive_bytes(archive, engine);
 }
 
@@ -80,12 +84,13 @@ static pcs_status read_state(pcs_fmu *unit, pcs_fmu_bytes bytes, pcs_fmu_state *
                              pcs_fmu_bytes *engine, pcs_error *error) {
     if (!pcs_fmu_state_init(state, &unit->layout))
         return pcs_out_of_memory(error);
-    pcs_archive archive = pcs_archive_reader(bytes.data, bytes.size);
+    pcs_archive archive =
+        pcs_read_fmu_state(bytes.data, bytes.size, unit->layout.start[PCS_FMU_GROUPS]);
     archive_state(unit, state, engine, &archive);
-    if (archive.failed || archive.size != bytes.size ||
-        (state->mode >= PCS_FMU_STEPPING && engine->size == 0))
-        return pcs_fail(error, PCS_BAD_INPUT,
-                        "the state comes from another model's FMU, or from a later release");
+    archive.failed |= state->mode >= PCS_FMU_STEPPING && engine->size == 0;
+    pcs_status status = pcs_archive_finish(&archive, "the state", error);
+    free(archive.written);
+    PCS_TRY(status);
     return load_engine(unit, *engine, error);
 }
 

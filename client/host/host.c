@@ -164,12 +164,16 @@ pcs_status pcs_host_step(pcs_host *host, uint64_t step, double t, double h, pcs_
 
 void pcs_host_archive(pcs_host *host, pcs_archive *archive) {
     size_t size = 3 * host->model->server_node_count;
+    pcs_archive_section(archive, "host.shape");
     pcs_archive_expect(archive, size);
     pcs_archive_expect(archive, host->step != NULL);
     if (host->step)
-        pcs_state_archive(host->step, host->now, archive);
+        pcs_state_archive(host->model, host->step, host->now, archive);
+    pcs_archive_section(archive, "host.force");
     pcs_archive_doubles(archive, host->force, size);
+    pcs_archive_section(archive, "host.impulse");
     pcs_archive_doubles(archive, host->impulse, size);
+    pcs_archive_section(archive, "host.reaction");
     pcs_archive_doubles(archive, host->reaction, 6 * host->model->frame_count);
     pcs_archive_ledger(archive, &host->energy, &host->totals);
 }

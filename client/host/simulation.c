@@ -5,8 +5,6 @@
 #include <percuss/engine.h>
 #include <stdlib.h>
 
-enum { SAVED_VERSION = 1 };
-
 struct pcs_simulation {
     const pcs_model *model;
     pcs_engine *engine; /* if monolithic */
@@ -17,13 +15,21 @@ struct pcs_simulation {
     bool failed; /* the server may hold a trial that the host did not accept */
 };
 
-/* Everything but the server's own state, which goes ahead of it as one block. */
+/* The server's own state, which is needed to open it. */
+static void archive_server(pcs_archive *archive, bool coupled, const void **state, size_t *size) {
+    pcs_archive_section(archive, "simulation.server");
+    pcs_archive_expect(archive, coupled);
+    pcs_archive_block(archive, state, size);
+}
+
 static void archive_own(pcs_simulation *self, pcs_archive *archive) {
+    pcs_archive_section(archive, "simulation.swaps");
     self->swaps_done =
         pcs_archive_bounded(archive, self->swaps_done, self->model->contact.swap_count);
     if (self->engine)
         return;
     pcs_host_archive(&self->host, archive);
+    pcs_archive_section(archive, "simulation.initial_energy");
     pcs_archive_doubles(archive, &self->merged.initial_energy, 1);
 }
 
@@ -51,11 +57,7 @@ static pcs_status start(pcs_simulation *self, const pcs_session_options *connect
                         pcs_archive *resume, pcs_error *error) {
     pcs_session_options options = connection ? *connection : (pcs_session_options){0};
     if (resume) {
-        pcs_archive_expect(resume, SAVED_VERSION);
-        pcs_archive_expect(resume, connection != NULL);
-        options.state_size = pcs_archive_count(resume, 0, 1);
-        options.state = resume->source + resume->size;
-        resume->size += options.state_size;
+        archive_server(resume, connection != NULL, &options.state, &options.state_size);
         if (resume->failed)
             return misfit(error);
     }
@@ -146,10 +148,7 @@ pcs_status pcs_simulation_save(pcs_simulation *simulation, pcs_archive *archive,
         pcs_engine_commit(simulation->engine);
     PCS_TRY(simulation->engine ? pcs_engine_save(simulation->engine, &state, &size, error)
                                : pcs_session_save(simulation->host.session, &state, &size, error));
-    pcs_archive_expect(archive, SAVED_VERSION);
-    pcs_archive_expect(archive, !simulation->engine);
-    pcs_archive_count(archive, size, 1);
-    pcs_archive_bytes(archive, state, size);
+    archive_server(archive, !simulation->engine, &(const void *){state}, &size);
     free(state);
     archive_own(simulation, archive);
     return archive->failed ? pcs_out_of_memory(error) : PCS_OK;

@@ -18,6 +18,7 @@ void pcs_archive_ledger(pcs_archive *archive, pcs_energy *energy, pcs_totals *to
                           &totals->corrections,     &totals->unconverged_steps,
                           &totals->solver_calls,    &totals->solver_iterations,
                           &totals->solver_fallbacks};
+    pcs_archive_section(archive, "ledger");
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         pcs_archive_doubles(archive, numbers[i], 1);
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)

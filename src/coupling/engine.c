@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "coupling/coupling.h"
 #include "coupling/request.h"
+#include "migration/migration.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STATE_VERSION = 1, SOLVER_NAME_SIZE = 64 };
+enum { SOLVER_NAME_SIZE = 64 };
 
 /* t = origin + (step - origin_step) h, so that rounding does not build up while h stays. */
 typedef struct step_clock {
@@ -181,9 +182,11 @@ const char *pcs_engine_failed_problem(const pcs_engine *engine) {
 static void archive_slot(pcs_engine *engine, size_t slot, char solver[SOLVER_NAME_SIZE],
                          pcs_archive *archive) {
     step_clock *clock = &engine->clocks[slot];
-    pcs_archive_expect(archive, STATE_VERSION);
+    pcs_archive_section(archive, "engine.coupling");
     pcs_archive_expect(archive, engine->monolithic ? 2 : (uint64_t)engine->model->host.coupling);
+    pcs_archive_section(archive, "engine.solver");
     pcs_archive_bytes(archive, solver, SOLVER_NAME_SIZE - 1);
+    pcs_archive_section(archive, "engine.clock");
     pcs_archive_u64(archive, &clock->step);
     pcs_archive_u64(archive, &clock->origin_step);
     pcs_archive_doubles(archive, &clock->t, 1);
@@ -209,13 +212,11 @@ pcs_status pcs_engine_save(pcs_engine *engine, void **bytes, size_t *size, pcs_e
 pcs_status pcs_engine_load(pcs_engine *engine, const void *bytes, size_t size, pcs_error *error) {
     char solver[SOLVER_NAME_SIZE] = {0};
     size_t slot = spare_slot(engine);
-    pcs_archive archive = pcs_archive_reader(bytes, size);
+    pcs_archive archive = pcs_read_engine_state(bytes, size, engine->model);
     archive_slot(engine, slot, solver, &archive);
-    if (archive.failed || archive.size != size)
-        return pcs_fail(error, PCS_BAD_INPUT,
-                        "the saved state does not fit at byte %zu of %zu: it is damaged, or comes "
-                        "from another model, coupling or a later release",
-                        archive.size, size);
+    pcs_status status = pcs_archive_finish(&archive, "the saved state", error);
+    free(archive.written);
+    PCS_TRY(status);
     PCS_TRY(pcs_engine_set_solver(engine, solver, error));
     engine->committed = slot;
     engine->trial = PCS_NONE;

@@ -83,7 +83,8 @@ void pcs_step_free(pcs_step **step);
 void pcs_state_init(pcs_state *state, const pcs_dynamics *dynamics, const pcs_scheme *scheme,
                     pcs_pool *pool);
 void pcs_state_free(pcs_state *state);
-void pcs_state_archive(const pcs_step *step, pcs_state *state, pcs_archive *archive);
+void pcs_state_archive(const pcs_model *model, const pcs_step *step, pcs_state *state,
+                       pcs_archive *archive);
 
 /* Makes state->q and state->v meet the constraints, says so in `notes`, and starts the history.
  * `h` is the step that is expected. */

@@ -1,3 +1,4 @@
+#include "geometry/geometry.h"
 #include "integrators/step.h"
 
 #include <stdlib.h>
@@ -23,8 +24,17 @@ void pcs_state_free(pcs_state *state) {
     state->contact_count = state->contact_capacity = 0;
 }
 
-static void archive_contacts(const pcs_dynamics *dynamics, pcs_state *state, pcs_archive *archive) {
-    size_t count = pcs_archive_count(archive, state->contact_count, 2 * sizeof(uint64_t));
+static pcs_contact_id archive_id(pcs_archive *archive, pcs_contact_id id) {
+    id.kind = (pcs_contact_kind)pcs_archive_bounded(archive, id.kind, PCS_CONTACT_KINDS - 1);
+    id.a = pcs_archive_bounded(archive, id.a, INT32_MAX);
+    id.b = pcs_archive_bounded(archive, id.b, INT32_MAX);
+    id.feature = pcs_archive_bounded(archive, id.feature, UINT32_MAX);
+    return id;
+}
+
+static void archive_contacts(const pcs_model *model, const pcs_dynamics *dynamics, pcs_state *state,
+                             pcs_archive *archive) {
+    size_t count = pcs_archive_count(archive, state->contact_count, 4 * sizeof(uint64_t));
     if (!PCS_RESERVE(state->contacts, state->contact_capacity, count)) {
         archive->failed = true;
         return;
@@ -34,8 +44,9 @@ static void archive_contacts(const pcs_dynamics *dynamics, pcs_state *state, pcs
         pcs_contact_memory *contact = &state->contacts[i];
         if (archive->reading)
             *contact = (pcs_contact_memory){0};
-        contact->pair.node = pcs_archive_bounded(archive, contact->pair.node, UINT32_MAX);
-        contact->pair.other = pcs_archive_bounded(archive, contact->pair.other, UINT32_MAX);
+        pcs_contact_id id = archive_id(archive, pcs_contact_of(model, contact->pair));
+        contact->pair = pcs_pair_of(model, id);
+        archive->failed |= pcs_contact_order(id, pcs_contact_of(model, contact->pair)) != 0;
         for (size_t level = 0; level < PCS_LEVELS; level++)
             pcs_archive_doubles(archive, contact->multiplier[level], 3);
         pcs_archive_doubles(archive, contact->past, PCS_PAST);
@@ -46,19 +57,30 @@ static void archive_contacts(const pcs_dynamics *dynamics, pcs_state *state, pcs
     }
 }
 
-void pcs_state_archive(const pcs_step *step, pcs_state *state, pcs_archive *archive) {
+void pcs_state_archive(const pcs_model *model, const pcs_step *step, pcs_state *state,
+                       pcs_archive *archive) {
     const pcs_dynamics *dynamics = step->dynamics;
+    pcs_archive_section(archive, "state.shape");
     pcs_archive_expect(archive, step->scheme.splitting);
     pcs_archive_expect(archive, step->scheme.formula);
     pcs_archive_expect(archive, dynamics->coordinates);
     pcs_archive_expect(archive, dynamics->rows);
+    pcs_archive_section(archive, "state.q");
     pcs_archive_doubles(archive, state->q, dynamics->coordinates);
+    pcs_archive_section(archive, "state.v");
     pcs_archive_doubles(archive, state->v, dynamics->dofs);
+    pcs_archive_section(archive, "state.past");
     pcs_archive_doubles(archive, state->past, past_size(dynamics, &step->scheme));
-    if (state->course)
+    if (state->course) {
+        pcs_archive_section(archive, "state.course");
         pcs_archive_doubles(archive, state->course, past_size(dynamics, &step->scheme));
+    }
+    pcs_archive_section(archive, "state.force");
     pcs_archive_doubles(archive, state->force, dynamics->rows);
+    pcs_archive_section(archive, "state.effort");
     pcs_archive_doubles(archive, state->effort, dynamics->rows);
+    pcs_archive_section(archive, "state.h");
     pcs_archive_doubles(archive, &state->h, 1);
-    archive_contacts(dynamics, state, archive);
+    pcs_archive_section(archive, "state.contacts");
+    archive_contacts(model, dynamics, state, archive);
 }

@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { STATE_VERSION = 1 };
-
 static uint64_t rank(pcs_pair pair) {
     return (uint64_t)pair.node << 32 | pair.other;
 }
@@ -152,26 +150,35 @@ static void archive_contacts(pcs_recorder *recorder, pcs_archive *archive) {
 
 static void archive_row(pcs_recorder *recorder, pcs_archive *archive) {
     pcs_pending_row *row = &recorder->row;
+    pcs_archive_section(archive, "record.step");
     pcs_archive_u64(archive, &row->step);
     pcs_archive_u64(archive, &row->steps);
     pcs_archive_u64(archive, &row->exchanges);
     pcs_archive_doubles(archive, &row->t, 1);
     pcs_archive_doubles(archive, &row->h, 1);
     pcs_archive_doubles(archive, &row->span, 1);
+    pcs_archive_section(archive, "record.nodes");
     pcs_archive_doubles(archive, row->position, 3 * recorder->nodes.count);
     pcs_archive_doubles(archive, row->velocity, 3 * recorder->nodes.count);
+    pcs_archive_section(archive, "record.bodies");
     for (size_t i = 0; i < recorder->bodies.count; i++) {
         pcs_archive_doubles(archive, row->bodies[i].position, 3);
         pcs_archive_doubles(archive, row->bodies[i].rotation, 9);
         pcs_archive_doubles(archive, row->bodies[i].velocity, 3);
         pcs_archive_doubles(archive, row->bodies[i].angular_velocity, 3);
     }
+    pcs_archive_section(archive, "record.planes");
     pcs_archive_doubles(archive, row->planes, 6 * recorder->model->plane_count);
+    pcs_archive_section(archive, "record.joints");
     pcs_archive_doubles(archive, row->joints, 2 * recorder->joints.count);
+    pcs_archive_section(archive, "record.channels");
     pcs_archive_doubles(archive, row->channels, recorder->channel_count);
+    pcs_archive_section(archive, "record.ledger");
     pcs_archive_doubles(archive, row->energy, PCS_ENERGY_COLUMNS);
     archive_totals(archive, &row->totals);
+    pcs_archive_section(archive, "record.solver");
     pcs_archive_bytes(archive, row->solver, sizeof row->solver - 1);
+    pcs_archive_section(archive, "record.contacts");
     archive_contacts(recorder, archive);
 }
 
@@ -188,20 +195,26 @@ static void archive_warnings(pcs_text *warnings, pcs_archive *archive) {
 void pcs_record_archive(pcs_recorder *recorder, pcs_archive *archive) {
     const pcs_model *model = recorder->model;
     const uint64_t shape[] = {
-        STATE_VERSION,      recorder->nodes.count,   recorder->bodies.count, recorder->joints.count,
-        model->plane_count, recorder->channel_count, model->output.every,    model->output.vtk};
+        recorder->nodes.count,   recorder->bodies.count, recorder->joints.count, model->plane_count,
+        recorder->channel_count, model->output.every,    model->output.vtk};
+    pcs_archive_section(archive, "record.shape");
     for (size_t i = 0; i < sizeof shape / sizeof *shape; i++)
         pcs_archive_expect(archive, shape[i]);
+    pcs_archive_section(archive, "record.tables");
+    size_t listed = pcs_archive_bounded(archive, PCS_TABLE_COUNT, PCS_TABLE_COUNT);
     for (pcs_table table = 0; table < PCS_TABLE_COUNT; table++) {
         uint64_t *size = &recorder->folder.tables[table].size;
-        *size = pcs_archive_bounded(archive, *size, INT64_MAX);
+        *size = table < listed ? pcs_archive_bounded(archive, *size, INT64_MAX) : 0;
         archive->failed |= (*size > 0) != pcs_record_has_table(recorder, table);
     }
+    pcs_archive_section(archive, "record.progress");
     recorder->started = pcs_archive_bounded(archive, recorder->started, 1);
     recorder->waiting = pcs_archive_bounded(archive, recorder->waiting, 1);
     archive_row(recorder, archive);
+    pcs_archive_section(archive, "record.written");
     pcs_archive_u64(archive, &recorder->written_step);
     archive_totals(archive, &recorder->written_totals);
+    pcs_archive_section(archive, "record.figures");
     pcs_run_figures *figures = &recorder->figures;
     pcs_archive_u64(archive, &figures->exchanges);
     pcs_archive_u64(archive, &figures->max_exchanges);
@@ -209,5 +222,6 @@ void pcs_record_archive(pcs_recorder *recorder, pcs_archive *archive) {
     pcs_archive_doubles(archive, &figures->start_potential, 1);
     pcs_archive_doubles(archive, &figures->energy_scale, 1);
     pcs_archive_doubles(archive, &figures->max_unexplained, 1);
+    pcs_archive_section(archive, "record.warnings");
     archive_warnings(&recorder->warnings, archive);
 }

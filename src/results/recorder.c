@@ -97,6 +97,7 @@ static pcs_status resume(pcs_recorder *recorder, pcs_archive *archive, pcs_error
                         "the checkpoint in %s is of another model, or of other channels or output "
                         "settings",
                         recorder->folder.path);
+    PCS_TRY(pcs_archive_finish(archive, "the checkpoint", error));
     PCS_TRY(open_tables(recorder, error));
     PCS_TRY(pcs_record_summary(recorder, "running", NULL, error));
     PCS_TRY(pcs_folder_cut(&recorder->folder, error));

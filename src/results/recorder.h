@@ -19,7 +19,8 @@ typedef struct pcs_recorder_options {
     const char *host;            /* named in the summary */
     const char *const *channels; /* the host's own quantities */
     size_t channel_count;
-    /* Continues from what pcs_recorder_save wrote, and cuts off the rows that came after it. */
+    /* Continues from what pcs_recorder_save wrote, and cuts off the rows that came after it. The
+     * other sections of the archive must have been read. */
     pcs_archive *resume;
 } pcs_recorder_options;
 

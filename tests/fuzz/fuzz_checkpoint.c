@@ -1,7 +1,8 @@
 /* Checkpoints: the file's envelope, then the saved states of the engine and the recorder. The
  * checksum would stop every mutation, so the input also serves as a list of changes to true states:
  * a byte that picks the model, two for the bytes to cut off, then an offset (two) and a value (one)
- * for each change. */
+ * for each change. What follows the first byte is also read as each kind of stored bytes. */
+#include "migration/migration.h"
 #include "results/checkpoint.h"
 #include "results/record.h"
 
@@ -124,6 +125,19 @@ static void try_recorder(const subject *s, const uint8_t *changes, size_t length
     free(state);
 }
 
+static void try_migrations(const subject *s, const uint8_t *data, size_t size) {
+    pcs_archive readers[] = {pcs_read_run_checkpoint(data, size, s->model),
+                             pcs_read_session_checkpoint(data, size),
+                             pcs_read_fmu_state(data, size, 3)};
+    for (size_t i = 0; i < sizeof readers / sizeof *readers; i++) {
+        pcs_recorder *recorder = make_recorder(s->model);
+        pcs_record_archive(recorder, &readers[i]);
+        pcs_archive_finish(&readers[i], "input", &(pcs_error){0});
+        pcs_record_free(&recorder);
+        free(readers[i].written);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static subject subjects[SUBJECT_COUNT];
     const void *payload;
@@ -137,7 +151,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     subject *s = subjects + data[0] % SUBJECT_COUNT;
     if (!s->model)
         prepare(s, texts[data[0] % SUBJECT_COUNT]);
-    pcs_engine_load(s->engine, data, size, NULL);
+    pcs_engine_load(s->engine, data + 1, size - 1, NULL);
+    try_migrations(s, data + 1, size - 1);
     try_engine(s, data + 1, size - 1);
     try_recorder(s, data + 1, size - 1);
     return 0;

@@ -135,21 +135,29 @@ void pcs_force_archive(pcs_coupling *base, size_t slot, pcs_archive *archive) {
     const pcs_model *model = coupling->model;
     pcs_force_state *state = &coupling->states[slot];
     bool has_mechanism = coupling->mechanism && coupling->mechanism->step;
+    pcs_archive_section(archive, "force.shape");
     pcs_archive_expect(archive, coupling->ports);
     pcs_archive_expect(archive, coupling->chunks);
     pcs_archive_expect(archive, model->frame_count);
     pcs_archive_expect(archive, has_mechanism);
+    pcs_archive_section(archive, "force.t");
     pcs_archive_doubles(archive, &state->t, 1);
+    pcs_archive_section(archive, "force.nodes");
     pcs_archive_doubles(archive, state->position, 3 * coupling->ports);
     pcs_archive_doubles(archive, state->velocity, 3 * coupling->ports);
+    pcs_archive_section(archive, "force.applied");
     state->forced = pcs_archive_bounded(archive, state->forced, 1);
     pcs_archive_doubles(archive, state->force, state->forced ? 3 * coupling->ports : 0);
+    pcs_archive_section(archive, "force.frames");
     pcs_archive_frames(archive, state->frames, model->frame_count);
+    pcs_archive_section(archive, "force.footings");
     archive_footings(coupling, state, archive);
+    pcs_archive_section(archive, "force.contacts");
     for (size_t i = 0; i <= coupling->chunks; i++)
         archive_contacts(model, &state->contacts[i], archive);
     if (has_mechanism)
-        pcs_state_archive(coupling->mechanism->step, &state->mechanism, archive);
+        pcs_state_archive(model, coupling->mechanism->step, &state->mechanism, archive);
     pcs_archive_ledger(archive, &state->energy, &state->totals);
+    pcs_archive_section(archive, "force.initial_energy");
     pcs_archive_doubles(archive, &state->initial_energy, 1);
 }

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOTION_STATE_VERSION = 1 };
-
 void pcs_motion_state_init(pcs_motion *motion, pcs_motion_state *state) {
     const pcs_model *model = motion->model;
     pcs_pool *pool = &motion->pool;
@@ -147,18 +145,24 @@ void pcs_motion_archive(pcs_coupling *coupling, size_t slot, pcs_archive *archiv
     pcs_motion *motion = (pcs_motion *)coupling;
     pcs_motion_state *state = &motion->states[slot];
     pcs_host_traits *host = &state->host;
-    pcs_archive_expect(archive, MOTION_STATE_VERSION);
+    pcs_archive_section(archive, "motion.shape");
     pcs_archive_expect(archive, motion->contact_only);
     pcs_archive_expect(archive, motion->trace_count);
     pcs_archive_expect(archive, motion->order);
-    ARCHIVE_NUMBERS(archive, &state->t, &state->h, &state->previous_h, &host->lag, &host->mobility,
-                    &host->scale, &host->theta, &host->misfit, &host->jolt, &host->strays,
-                    &host->credit);
+    pcs_archive_section(archive, "motion.clock");
+    ARCHIVE_NUMBERS(archive, &state->t, &state->h, &state->previous_h);
+    pcs_archive_section(archive, "motion.host");
+    ARCHIVE_NUMBERS(archive, &host->lag, &host->mobility, &host->scale, &host->theta, &host->misfit,
+                    &host->jolt, &host->strays, &host->credit);
+    pcs_archive_section(archive, "motion.traces");
     archive_traces(archive, state->traces, motion->trace_count);
+    pcs_archive_section(archive, "motion.frames");
     pcs_archive_frames(archive, state->frames, motion->model->frame_count);
     pcs_archive_ledger(archive, &state->energy, &state->totals);
+    pcs_archive_section(archive, "motion.given");
     archive_given(motion, state, archive);
 
+    pcs_archive_section(archive, "motion.ports");
     size_t count = pcs_archive_bounded(archive, state->port_count, PCS_MOST_PORTS);
     archive->failed |= !reserve_ports(state, count);
     if (archive->failed)
@@ -166,6 +170,7 @@ void pcs_motion_archive(pcs_coupling *coupling, size_t slot, pcs_archive *archiv
     state->port_count = count;
     for (size_t i = 0; i < count; i++)
         archive_port(motion, &state->ports[i], archive);
+    pcs_archive_section(archive, "motion.learned");
     if (count > 0)
         pcs_archive_doubles(archive, state->learned, 9 * count * count);
 }
