@@ -29,4 +29,6 @@ percuss_fortran_program(fortran-host examples ${PROJECT_SOURCE_DIR}/examples/hos
 if(PERCUSS_TESTS)
   percuss_fortran_program(fortran-checks tests ${PROJECT_SOURCE_DIR}/tests/fortran/checks.f90
                           ${PROJECT_SOURCE_DIR}/tests/fortran/sizes.c)
+  percuss_fortran_program(released-fortran-host tests
+                          ${PROJECT_SOURCE_DIR}/tests/stored/1.0.0/examples/ball.f90)
 endif()
