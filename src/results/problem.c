@@ -1,7 +1,7 @@
 #include "results/problem.h"
 
 #include "results/disk.h"
-#include "results/problem_scan.h"
+#include "results/problem_global.h"
 #include "solver/problem_text.h"
 
 #include <locale.h>
@@ -15,7 +15,7 @@ static int compare_blocks(const void *a, const void *b) {
     return (block_key(a) > block_key(b)) - (block_key(a) < block_key(b));
 }
 
-static pcs_status gather_blocks(pcs_matrix_entries *entries, pcs_problem_file *file,
+static pcs_status gather_blocks(pcs_stored_matrix *entries, pcs_problem_file *file,
                                 pcs_error *error) {
     size_t n = file->friction.count, total = entries->count + n, count = 0;
     if (!PCS_RESERVE(entries->items, entries->capacity, total) || !entries->items)
@@ -57,24 +57,94 @@ static pcs_status read_vector(pcs_scan *scan, const char *what, size_t count, bo
     return PCS_OK;
 }
 
-/* Each unknown needs an entry of q, so the length of the text bounds the memory. */
-static pcs_status read_matrix_and_q(pcs_scan *scan, pcs_matrix_entries *entries,
-                                    pcs_problem_file *file, double **q) {
-    if (file->unknowns > pcs_scan_room(scan))
-        return pcs_scan_fail(scan, "the file is too short for %zu unknowns", file->unknowns);
-    PCS_TRY(pcs_scan_matrix(scan, file->unknowns, entries));
+/* Each row needs an entry of a vector, so the length of the text bounds the memory. */
+static pcs_status check_room(const pcs_scan *scan, size_t unknowns) {
+    if (unknowns > pcs_scan_room(scan))
+        return pcs_scan_fail(scan, "the file is too short for %zu unknowns", unknowns);
+    return PCS_OK;
+}
+
+static bool skip_number(pcs_scan *scan) {
+    pcs_scan quiet = *scan;
+    quiet.error = NULL;
+    bool found = pcs_scan_number(&quiet, "", &(double){0}) == PCS_OK;
+    scan->at = quiet.at;
+    scan->line = quiet.line;
+    return found;
+}
+
+/* Looks ahead. SIZE_MAX stands for what is no whole number. */
+static void peek_counts(pcs_scan scan, size_t *counts, size_t count) {
+    scan.error = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (pcs_scan_count(&scan, "", 0, SIZE_MAX, counts + i) != PCS_OK)
+            counts[i] = SIZE_MAX;
+}
+
+/* After its first matrix a global problem has a second, H. A local one has only q and each mu, four
+ * numbers for a contact, though these may begin like a matrix. */
+static bool is_global(pcs_scan scan, size_t freedoms, size_t contacts) {
+    size_t head[3];
+    peek_counts(scan, head, 3);
+    if (head[0] > 2 || head[1] != freedoms || head[2] != 3 * contacts)
+        return false;
+    size_t numbers = 0, most_local = 4 * contacts + 1; /* with the closing flag */
+    while (numbers <= most_local && skip_number(&scan))
+        numbers++;
+    return numbers > most_local || pcs_scan_sparse_banner(&scan);
+}
+
+/* Replaces `matrix`, which is M, with the Delassus matrix. */
+static pcs_status read_global(pcs_scan *scan, pcs_stored_matrix *matrix, pcs_problem_file *file,
+                              double **q) {
+    pcs_stored_matrix mass = *matrix, h = {.rows = mass.rows, .columns = file->unknowns};
+    *matrix = (pcs_stored_matrix){.rows = h.columns, .columns = h.columns};
+    double *f = NULL;
+    pcs_status status = pcs_scan_matrix(scan, &h);
+    if (status == PCS_OK)
+        status =
+            read_vector(scan, "an entry of the global problem's f", h.rows, true, &file->pool, &f);
+    if (status == PCS_OK)
+        status = read_vector(scan, "an entry of the global problem's b", h.columns, true,
+                             &file->pool, q);
+    if (status == PCS_OK)
+        status = pcs_reduce_global(scan, &mass, &h, f, *q, matrix);
+    free(mass.items);
+    free(h.items);
+    return status;
+}
+
+static pcs_status read_contacts(pcs_scan *scan, pcs_stored_matrix *matrix, pcs_problem_file *file,
+                                double **q) {
+    size_t head[2];
+    peek_counts(*scan, head, 2);
+    matrix->rows = matrix->columns = head[1] > 0 && head[1] < UINT32_MAX ? head[1] : file->unknowns;
+    PCS_TRY(check_room(scan, file->unknowns));
+    PCS_TRY(check_room(scan, matrix->rows));
+    PCS_TRY(pcs_scan_matrix(scan, matrix));
+    if (is_global(*scan, matrix->rows, file->unknowns / 3))
+        return read_global(scan, matrix, file, q);
+    if (matrix->rows != file->unknowns)
+        return pcs_scan_fail(scan,
+                             "the matrix has %zu rows; a local problem would have %zu, and a "
+                             "global one would go on with H",
+                             matrix->rows, file->unknowns);
     return read_vector(scan, "an entry of q", file->unknowns, true, &file->pool, q);
 }
 
-static pcs_status read_friction(pcs_scan *scan, pcs_matrix_entries *entries,
+static pcs_status read_friction(pcs_scan *scan, pcs_stored_matrix *entries,
                                 pcs_problem_file *file) {
     size_t dimension, n, facets = 0;
     double *q = NULL, *friction = NULL;
     PCS_TRY(pcs_scan_count(scan, "the dimension of a friction problem", 3, 3, &dimension));
     PCS_TRY(pcs_scan_count(scan, "the number of contacts", 1, UINT32_MAX / 3, &n));
     file->unknowns = 3 * n;
-    PCS_TRY(read_matrix_and_q(scan, entries, file, &q));
+    PCS_TRY(read_contacts(scan, entries, file, &q));
     PCS_TRY(read_vector(scan, "a coefficient of friction", n, false, &file->pool, &friction));
+    size_t flag; /* Siconos's older files close with a 0 or a 1, which it does not read. */
+    peek_counts(*scan, &flag, 1);
+    if (flag <= 1)
+        skip_number(scan);
     if (pcs_scan_accept(scan, PCS_FACETS_REMARK))
         PCS_TRY(pcs_scan_count(scan, "the number of facets", 3, PCS_PROBLEM_MOST_FACETS, &facets));
     file->facets = (uint32_t)facets;
@@ -82,10 +152,12 @@ static pcs_status read_friction(pcs_scan *scan, pcs_matrix_entries *entries,
     return gather_blocks(entries, file, scan->error);
 }
 
-static pcs_status read_lcp(pcs_scan *scan, pcs_matrix_entries *entries, pcs_problem_file *file) {
+static pcs_status read_lcp(pcs_scan *scan, pcs_stored_matrix *entries, pcs_problem_file *file) {
     PCS_TRY(pcs_scan_count(scan, "the size of an LCP", 1, PCS_LCP_LIMIT, &file->unknowns));
-    size_t n = file->lcp.size = file->unknowns;
-    PCS_TRY(read_matrix_and_q(scan, entries, file, &file->lcp.q));
+    size_t n = file->lcp.size = entries->rows = entries->columns = file->unknowns;
+    PCS_TRY(check_room(scan, n));
+    PCS_TRY(pcs_scan_matrix(scan, entries));
+    PCS_TRY(read_vector(scan, "an entry of q", n, true, &file->pool, &file->lcp.q));
     file->lcp.matrix = PCS_TAKE(&file->pool, double, n *n);
     if (!file->lcp.matrix)
         return pcs_out_of_memory(scan->error);
@@ -96,15 +168,15 @@ static pcs_status read_lcp(pcs_scan *scan, pcs_matrix_entries *entries, pcs_prob
     return PCS_OK;
 }
 
-/* An LCP begins "n, storage, n, n"; a friction problem "dimension, contacts, storage, rows". */
+/* An LCP begins "n, storage, n, n"; a friction problem "dimension, contacts, storage, rows". Those
+ * of two dimensions, and of five for rolling, are known so that they can be refused as what they
+ * are. */
 static bool looks_like_friction(pcs_scan scan) {
-    size_t head[4];
-    scan.error = NULL;
-    for (size_t i = 0; i < 4; i++)
-        pcs_scan_count(&scan, "", 0, SIZE_MAX, &head[i]);
+    size_t head[5];
+    peek_counts(scan, head, 5);
     if (head[2] == head[0] && head[3] == head[0])
         return false;
-    return head[2] <= 2 && (head[0] == 3 || (head[0] == 2 && head[3] == 2 * head[1]));
+    return head[2] <= 2 && (head[0] == 3 || ((head[0] == 2 || head[0] == 5) && head[3] == head[4]));
 }
 
 static pcs_status read_problem(pcs_scan *scan, pcs_problem_file *file) {
@@ -112,20 +184,18 @@ static pcs_status read_problem(pcs_scan *scan, pcs_problem_file *file) {
         return pcs_scan_fail(scan, "this is an HDF5 file; only Siconos's text format is read");
     pcs_scan_accept(scan, "\xEF\xBB\xBF");
     file->is_friction = looks_like_friction(*scan);
-    pcs_matrix_entries entries = {0};
+    pcs_stored_matrix entries = {0};
     pcs_status status = (file->is_friction ? read_friction : read_lcp)(scan, &entries, file);
     free(entries.items);
     PCS_TRY(status);
-    /* Remarks may follow, and numbers too in Siconos's own friction files. After an LCP, a number
-     * suggests that an entry went astray.  */
-    double surplus;
-    pcs_scan rest = *scan;
-    rest.error = NULL;
-    if (file->is_friction || pcs_scan_number(&rest, "", &surplus) != PCS_OK)
+    /* Remarks may follow. A number means that an entry went astray, or another kind of problem. */
+    if (!skip_number(scan))
         return PCS_OK;
-    scan->line = rest.line;
-    return pcs_scan_fail(scan, "there are more numbers than a problem of %zu unknowns has",
-                         file->unknowns);
+    return pcs_scan_fail(
+        scan, "there are more numbers than a problem of %zu unknowns has; %s are not read",
+        file->unknowns,
+        file->is_friction ? "rolling friction, plasticity and general cones"
+                          : "relays and mixed LCPs");
 }
 
 pcs_status pcs_problem_parse(const char *text, size_t length, const char *name,

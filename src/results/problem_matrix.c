@@ -5,38 +5,37 @@
 enum { DENSE = 0, BLOCKS = 1, SPARSE = 2 };
 enum { TRIPLETS = 1, COLUMNS = 2, ROWS = 3, HALF_TRIPLETS = 4 };
 
-static pcs_status add(pcs_scan *scan, pcs_matrix_entries *entries, size_t row, size_t column,
-                      double value) {
+pcs_status pcs_matrix_put(const pcs_scan *scan, pcs_stored_matrix *matrix, size_t row,
+                          size_t column, double value) {
     if (value == 0)
         return PCS_OK;
-    if (!PCS_RESERVE(entries->items, entries->capacity, entries->count + 1))
+    if (!PCS_RESERVE(matrix->items, matrix->capacity, matrix->count + 1))
         return pcs_out_of_memory(scan->error);
-    entries->items[entries->count++] = (pcs_matrix_entry){(uint32_t)row, (uint32_t)column, value};
+    matrix->items[matrix->count++] = (pcs_matrix_entry){(uint32_t)row, (uint32_t)column, value};
     return PCS_OK;
 }
 
-static pcs_status read_entry(pcs_scan *scan, pcs_matrix_entries *entries, size_t row,
-                             size_t column) {
+static pcs_status read_entry(pcs_scan *scan, pcs_stored_matrix *matrix, size_t row, size_t column) {
     double value;
     PCS_TRY(pcs_scan_number(scan, "an entry of the matrix", &value));
-    return add(scan, entries, row, column, value);
+    return pcs_matrix_put(scan, matrix, row, column, value);
 }
 
 static pcs_status expect_count(pcs_scan *scan, const char *what, size_t expected) {
     return pcs_scan_count(scan, what, expected, expected, &(size_t){0});
 }
 
-static pcs_status read_shape(pcs_scan *scan, size_t size) {
-    PCS_TRY(expect_count(scan, "the number of rows", size));
-    return expect_count(scan, "the number of columns", size);
+static pcs_status read_shape(pcs_scan *scan, const pcs_stored_matrix *matrix) {
+    PCS_TRY(expect_count(scan, "the number of rows", matrix->rows));
+    return expect_count(scan, "the number of columns", matrix->columns);
 }
 
 /* By columns; each range is a start and an end. */
 static pcs_status read_rectangle(pcs_scan *scan, const size_t *rows, const size_t *columns,
-                                 pcs_matrix_entries *entries) {
+                                 pcs_stored_matrix *matrix) {
     for (size_t j = columns[0]; j < columns[1]; j++)
         for (size_t i = rows[0]; i < rows[1]; i++)
-            PCS_TRY(read_entry(scan, entries, i, j));
+            PCS_TRY(read_entry(scan, matrix, i, j));
     return PCS_OK;
 }
 
@@ -49,21 +48,21 @@ static pcs_status read_bounds(pcs_scan *scan, const char *what, size_t count, si
     return PCS_OK;
 }
 
-static pcs_status read_blocks(pcs_scan *scan, size_t size, pcs_pool *pool,
-                              pcs_matrix_entries *entries) {
+static pcs_status read_blocks(pcs_scan *scan, pcs_pool *pool, pcs_stored_matrix *matrix) {
     size_t blocks, rows, columns, starts;
     PCS_TRY(pcs_scan_count(scan, "the number of blocks", 0, pcs_scan_room(scan), &blocks));
     if (blocks == 0)
         return PCS_OK;
-    PCS_TRY(pcs_scan_count(scan, "the number of block rows", 1, size, &rows));
-    PCS_TRY(pcs_scan_count(scan, "the number of block columns", 1, size, &columns));
+    PCS_TRY(pcs_scan_count(scan, "the number of block rows", 1, matrix->rows, &rows));
+    PCS_TRY(pcs_scan_count(scan, "the number of block columns", 1, matrix->columns, &columns));
     size_t *row_bounds = PCS_TAKE(pool, size_t, rows + 1);
     size_t *column_bounds = PCS_TAKE(pool, size_t, columns + 1);
     size_t *row_start = PCS_TAKE(pool, size_t, rows + 1), *column = PCS_TAKE(pool, size_t, blocks);
     if (pool->failed)
         return pcs_out_of_memory(scan->error);
-    PCS_TRY(read_bounds(scan, "the end of a block row", rows, 1, size, row_bounds));
-    PCS_TRY(read_bounds(scan, "the end of a block column", columns, 1, size, column_bounds));
+    PCS_TRY(read_bounds(scan, "the end of a block row", rows, 1, matrix->rows, row_bounds));
+    PCS_TRY(
+        read_bounds(scan, "the end of a block column", columns, 1, matrix->columns, column_bounds));
     PCS_TRY(pcs_scan_count(scan, "the number of row starts", 2, rows + 1, &starts));
     PCS_TRY(expect_count(scan, "the number of block indices", blocks));
     PCS_TRY(expect_count(scan, "the first row start", 0));
@@ -73,29 +72,29 @@ static pcs_status read_blocks(pcs_scan *scan, size_t size, pcs_pool *pool,
     for (size_t i = 0; i + 1 < starts; i++) {
         for (size_t k = row_start[i]; k < row_start[i + 1]; k++) {
             PCS_TRY(expect_count(scan, "the number of the block", k));
-            PCS_TRY(read_rectangle(scan, row_bounds + i, column_bounds + column[k], entries));
+            PCS_TRY(read_rectangle(scan, row_bounds + i, column_bounds + column[k], matrix));
         }
     }
     return PCS_OK;
 }
 
-static pcs_status read_triplet(pcs_scan *scan, size_t size, bool mirrored,
-                               pcs_matrix_entries *entries) {
+static pcs_status read_triplet(pcs_scan *scan, bool mirrored, pcs_stored_matrix *matrix) {
     size_t row, column;
     double value;
-    PCS_TRY(pcs_scan_count(scan, "a row index", 0, size - 1, &row));
-    PCS_TRY(pcs_scan_count(scan, "a column index", 0, size - 1, &column));
+    PCS_TRY(pcs_scan_count(scan, "a row index", 0, matrix->rows - 1, &row));
+    PCS_TRY(pcs_scan_count(scan, "a column index", 0, matrix->columns - 1, &column));
     PCS_TRY(pcs_scan_expect(scan, ":"));
     PCS_TRY(pcs_scan_number(scan, "an entry of the matrix", &value));
-    PCS_TRY(add(scan, entries, row, column, value));
-    return mirrored && row != column ? add(scan, entries, column, row, value) : PCS_OK;
+    PCS_TRY(pcs_matrix_put(scan, matrix, row, column, value));
+    return mirrored && row != column ? pcs_matrix_put(scan, matrix, column, row, value) : PCS_OK;
 }
 
 /* "col 2 : locations 5 to 7", then "ROW : VALUE" for each. */
-static pcs_status read_compressed(pcs_scan *scan, size_t size, bool by_rows, size_t count,
-                                  pcs_matrix_entries *entries) {
-    size_t done = 0;
-    for (size_t j = 0; j < size; j++) {
+static pcs_status read_compressed(pcs_scan *scan, bool by_rows, size_t count,
+                                  pcs_stored_matrix *matrix) {
+    size_t done = 0, lines = by_rows ? matrix->rows : matrix->columns;
+    size_t length = by_rows ? matrix->columns : matrix->rows;
+    for (size_t j = 0; j < lines; j++) {
         PCS_TRY(pcs_scan_expect(scan, "col"));
         PCS_TRY(expect_count(scan, "the column", j));
         PCS_TRY(pcs_scan_expect(scan, ": locations"));
@@ -107,9 +106,9 @@ static pcs_status read_compressed(pcs_scan *scan, size_t size, bool by_rows, siz
         PCS_TRY(pcs_scan_count(scan, "the last location", done ? done - 1 : 0,
                                count ? count - 1 : 0, &last));
         for (; done <= last; done++) {
-            PCS_TRY(pcs_scan_count(scan, "a row index", 0, size - 1, &i));
+            PCS_TRY(pcs_scan_count(scan, "a row index", 0, length - 1, &i));
             PCS_TRY(pcs_scan_expect(scan, ":"));
-            PCS_TRY(read_entry(scan, entries, by_rows ? j : i, by_rows ? i : j));
+            PCS_TRY(read_entry(scan, matrix, by_rows ? j : i, by_rows ? i : j));
         }
     }
     return done == count
@@ -118,9 +117,10 @@ static pcs_status read_compressed(pcs_scan *scan, size_t size, bool by_rows, siz
 }
 
 /* "3-by-3, nzmax: 9 nnz: 5", and for compressed storage ", 1-norm: 2.5". */
-static pcs_status read_sparse_heading(pcs_scan *scan, size_t size, size_t *count) {
+static pcs_status read_sparse_heading(pcs_scan *scan, const pcs_stored_matrix *matrix,
+                                      size_t *count) {
     char shape[64];
-    snprintf(shape, sizeof shape, "%zu-by-%zu,", size, size);
+    snprintf(shape, sizeof shape, "%zu-by-%zu,", matrix->rows, matrix->columns);
     PCS_TRY(pcs_scan_expect(scan, shape));
     PCS_TRY(pcs_scan_expect(scan, "nzmax:"));
     PCS_TRY(pcs_scan_count(scan, "the room for entries", 0, SIZE_MAX, count));
@@ -132,38 +132,44 @@ static pcs_status read_sparse_heading(pcs_scan *scan, size_t size, size_t *count
     return pcs_scan_count(&field, "the number of entries", 0, SIZE_MAX, count);
 }
 
+bool pcs_scan_sparse_banner(pcs_scan *scan) {
+    return pcs_scan_accept(scan, "CXSparse") || pcs_scan_accept(scan, "CSparse");
+}
+
 /* As CSparse prints it. */
-static pcs_status read_sparse(pcs_scan *scan, size_t size, pcs_matrix_entries *entries) {
+static pcs_status read_sparse(pcs_scan *scan, pcs_stored_matrix *matrix) {
     size_t layout, count;
     PCS_TRY(pcs_scan_count(scan, "the sparse layout", TRIPLETS, HALF_TRIPLETS, &layout));
-    if (!pcs_scan_accept(scan, "CXSparse"))
-        PCS_TRY(pcs_scan_expect(scan, "CSparse"));
+    if (layout == HALF_TRIPLETS && matrix->rows != matrix->columns)
+        return pcs_scan_fail(scan, "only a square matrix can be stored by its half");
+    if (!pcs_scan_sparse_banner(scan))
+        return pcs_scan_expect(scan, "CSparse");
     pcs_scan_skip_line(scan);
     bool compressed = layout == COLUMNS || layout == ROWS;
     if (!compressed)
         PCS_TRY(pcs_scan_expect(scan, "triplet:"));
-    PCS_TRY(read_sparse_heading(scan, size, &count));
+    PCS_TRY(read_sparse_heading(scan, matrix, &count));
     if (compressed)
-        return read_compressed(scan, size, layout == ROWS, count, entries);
+        return read_compressed(scan, layout == ROWS, count, matrix);
     for (size_t k = 0; k < count; k++)
-        PCS_TRY(read_triplet(scan, size, layout == HALF_TRIPLETS, entries));
+        PCS_TRY(read_triplet(scan, layout == HALF_TRIPLETS, matrix));
     return PCS_OK;
 }
 
-pcs_status pcs_scan_matrix(pcs_scan *scan, size_t size, pcs_matrix_entries *entries) {
+pcs_status pcs_scan_matrix(pcs_scan *scan, pcs_stored_matrix *matrix) {
     size_t storage;
     PCS_TRY(
         pcs_scan_count(scan, "the storage (0 dense, 1 blocks, 2 sparse)", DENSE, SPARSE, &storage));
-    PCS_TRY(read_shape(scan, size));
+    PCS_TRY(read_shape(scan, matrix));
     if (storage == SPARSE)
-        return read_sparse(scan, size, entries);
+        return read_sparse(scan, matrix);
     if (storage == DENSE) {
-        const size_t all[] = {0, size};
-        PCS_TRY(read_shape(scan, size));
-        return read_rectangle(scan, all, all, entries);
+        const size_t rows[] = {0, matrix->rows}, columns[] = {0, matrix->columns};
+        PCS_TRY(read_shape(scan, matrix));
+        return read_rectangle(scan, rows, columns, matrix);
     }
     pcs_pool pool = {0};
-    pcs_status status = read_blocks(scan, size, &pool, entries);
+    pcs_status status = read_blocks(scan, &pool, matrix);
     pcs_pool_free(&pool);
     return status;
 }

@@ -38,12 +38,18 @@ typedef struct pcs_matrix_entry {
 } pcs_matrix_entry;
 
 /* The entries that are not zero. Those in one place add up. Release `items` with free(). */
-typedef struct pcs_matrix_entries {
+typedef struct pcs_stored_matrix {
+    size_t rows, columns;
     pcs_matrix_entry *items;
     size_t count, capacity;
-} pcs_matrix_entries;
+} pcs_stored_matrix;
 
-/* Reads a square matrix of the given size. */
-pcs_status pcs_scan_matrix(pcs_scan *scan, size_t size, pcs_matrix_entries *entries);
+pcs_status pcs_matrix_put(const pcs_scan *scan, pcs_stored_matrix *matrix, size_t row,
+                          size_t column, double value);
+
+/* Reads a matrix, which must have the rows and columns that `matrix` gives. */
+pcs_status pcs_scan_matrix(pcs_scan *scan, pcs_stored_matrix *matrix);
+/* Passes over the name with which a sparse matrix is printed, if that comes next. */
+bool pcs_scan_sparse_banner(pcs_scan *scan);
 
 #endif

@@ -44,6 +44,39 @@ static void an_lcp_of_three_is_told_from_a_friction_problem(void) {
     pcs_problem_free(&file);
 }
 
+/* M = [2 1; 0 4] and H = [1 0 2; 0 1 0], so M^-1 H = [1/2 -1/8 1; 0 1/4 0]. */
+static void a_global_problem_is_reduced_to_its_contacts(void) {
+    const char *storages[] = {
+        "0 2 3 2 3  1 0  0 1  2 0", "1 2 3  1 1 1  2 3  2 1  0 1  0  0 1 0 0 1 2 0",
+        "2 2 3 1\nCSparse\ntriplet: 2-by-3, nzmax: 3 nnz: 3\n0 0 : 1\n1 1 : 1\n0 2 : 2",
+        "2 2 3 2\nCSparse\n2-by-3, nzmax: 3 nnz: 3\ncol 0 : locations 0 to 0\n0 : 1\n"
+        "col 1 : locations 1 to 1\n1 : 1\ncol 2 : locations 2 to 2\n0 : 2"};
+    const double delassus[] = {0.5, -0.125, 1, 0, 0.25, 0, 1, -0.25, 2}, free[] = {9.5, 21, 29};
+    for (size_t k = 0; k < sizeof storages / sizeof *storages; k++) {
+        char text[400];
+        snprintf(text, sizeof text, "3 1  0 2 2 2 2  2 0 1 4\n%s\n0 4  10 20 30  0.3\n1",
+                 storages[k]);
+        REQUIRE_OK(parse(text), error);
+        REQUIRE(file.is_friction && file.unknowns == 3 && file.friction.friction[0] == 0.3);
+        for (size_t i = 0; i < 9; i++)
+            CHECK(file.friction.blocks[i] == delassus[i] &&
+                  file.friction.free_velocity[i % 3] == free[i % 3]);
+        pcs_problem_free(&file);
+    }
+}
+
+#define UNIT "0 3 3 3 3  1 0 0 0 1 0 0 0 1\n"
+
+static void a_global_problem_is_told_from_a_local_one_of_its_size(void) {
+    REQUIRE_OK(parse("3 1 0 3 3 3 3  4 0 0 0 4 0 0 0 4 " UNIT "-2 1 0  0 0 0  0.7"), error);
+    CHECK(file.friction.blocks[0] == 0.25 && file.friction.free_velocity[0] == -0.5);
+    CHECK(file.friction.friction[0] == 0.7);
+    pcs_problem_free(&file);
+    REQUIRE_OK(parse("3 1 " UNIT "0 3 3  2\n0"), error);
+    CHECK(file.friction.free_velocity[1] == 3 && file.friction.friction[0] == 2);
+    pcs_problem_free(&file);
+}
+
 static void a_saved_problem_reads_back_exactly(void) {
     static scene s;
     uint64_t seed = 9;
@@ -77,6 +110,13 @@ static void errors_name_the_line_and_the_cause(void) {
         {"3 1 0 3 3 3 3\n1 0 0 0 1 0 0 0 1\n-1 0 0\n-0.5", "line 4: a coefficient of friction"},
         {"2 1 2 2  1 1 1  2 2  2 1  0 1\n1  0 1 2 0 4", "line 2: the column of a block"},
         {SPARSE("1") "triplet: 2-by-2, nzmax: 1 nnz: 1\n2 0 : 1\n", "line 8: a row index"},
+        {"3 1 " UNIT "-1 0 0  0.5\n0.01",
+         "line 3: there are more numbers"}, /* rolling in a plane */
+        {"3 1 " UNIT "-1 0 0\n0 3  0.5", "general cones are not read"},
+        {"5 1 0 5 5 5 5", "the dimension of a friction problem must be 3, but is 5"},
+        {"3 1 0 1 1 1 1  2  -1 0 0  0.5", "a global one would go on with H"},
+        {"3 1 0 1 1 1 1  0  0 1 3 1 3  1 0 0  -1  0 0 0  0.5", "is singular"},
+        {"3 1 " UNIT UNIT "-1 0 0  0.5", "the global problem's b"},
         {"\x89HDF\r\n", "HDF5"}};
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
         CHECK(parse(cases[k][0]) == PCS_BAD_INPUT);
@@ -86,4 +126,6 @@ static void errors_name_the_line_and_the_cause(void) {
 
 TEST_MAIN(TEST(every_storage_gives_the_same_matrix),
           TEST(an_lcp_of_three_is_told_from_a_friction_problem),
+          TEST(a_global_problem_is_reduced_to_its_contacts),
+          TEST(a_global_problem_is_told_from_a_local_one_of_its_size),
           TEST(a_saved_problem_reads_back_exactly), TEST(errors_name_the_line_and_the_cause))
