@@ -177,7 +177,7 @@ pcs_status pcs_job_step(pcs_job *job, const pcs_call *call, pcs_answer *answer, 
     job->exchanges++;
     job->status.exchanges++;
     job->t = answer->reply.t;
-    job->solver = job->status.solver;
+    job->solver = job->status.solver = pcs_engine_solver(job->engine);
 
     if (job->model->host.coupling == PCS_MOTION_COUPLING)
         answer->op = PCS_OP_MOTION_STEP;

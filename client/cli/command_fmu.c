@@ -31,8 +31,6 @@ static pcs_status try_model(const pcs_model *model, pcs_error *error) {
         fputs("Warning: the FMU leaves out the items with `side: host` and whatever is linked to "
               "them; the importer takes their place\n",
               stderr);
-    if (model->contact.swap_count > 0)
-        fprintf(stderr, "Warning: the FMU swaps no solvers, and keeps %s\n", model->contact.solver);
     return PCS_OK;
 }
 

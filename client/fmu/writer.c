@@ -22,6 +22,14 @@ pcs_status pcs_fmu_check_model(const pcs_model *model, pcs_error *error) {
                         "%s: contact.solver is %s, but an FMU does not hold Siconos; add "
                         "--set contact.solver=auto",
                         model->source, solver->name);
+    for (size_t i = 0; i < model->contact.swap_count; i++) {
+        PCS_TRY(pcs_algorithm_find(model->contact.swaps[i].solver, &solver, error));
+        if (solver->siconos_id)
+            return pcs_fail(error, PCS_BAD_MODEL,
+                            "%s: contact.swaps has %s, but an FMU does not hold Siconos; add "
+                            "--set contact.swaps=null",
+                            model->source, solver->name);
+    }
     return PCS_OK;
 }
 

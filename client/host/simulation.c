@@ -11,7 +11,6 @@ struct pcs_simulation {
     pcs_host host;
     pcs_merged merged;
     const pcs_snapshot *snapshot;
-    size_t swaps_done;
     bool failed; /* the server may hold a trial that the host did not accept */
 };
 
@@ -23,9 +22,6 @@ static void archive_server(pcs_archive *archive, bool coupled, const void **stat
 }
 
 static void archive_own(pcs_simulation *self, pcs_archive *archive) {
-    pcs_archive_section(archive, "simulation.swaps");
-    self->swaps_done =
-        pcs_archive_bounded(archive, self->swaps_done, self->model->contact.swap_count);
     if (self->engine)
         return;
     pcs_host_archive(&self->host, archive);
@@ -89,21 +85,9 @@ pcs_status pcs_simulation_open(const pcs_model *model, const pcs_session_options
     return status;
 }
 
-static pcs_status swap_solvers(pcs_simulation *self, double t, pcs_error *error) {
-    const pcs_contact_settings *contact = &self->model->contact;
-    for (; self->swaps_done < contact->swap_count && contact->swaps[self->swaps_done].t < t;
-         self->swaps_done++) {
-        const char *name = contact->swaps[self->swaps_done].solver;
-        PCS_TRY(self->engine ? pcs_engine_set_solver(self->engine, name, error)
-                             : pcs_session_set_solver(self->host.session, name, error));
-    }
-    return PCS_OK;
-}
-
 static pcs_status advance(pcs_simulation *self, pcs_error *error) {
     uint64_t step = self->snapshot->step + 1;
     double t = self->snapshot->t, h = pcs_model_step_length(self->model, step);
-    PCS_TRY(swap_solvers(self, t + 0.5 * h, error));
     pcs_reply reply;
     if (!self->engine) {
         PCS_TRY(pcs_host_step(&self->host, step, t, h, &reply, error));

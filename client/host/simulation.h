@@ -14,7 +14,7 @@ typedef struct pcs_simulation pcs_simulation;
 pcs_status pcs_simulation_open(const pcs_model *model, const pcs_session_options *connection,
                                pcs_archive *resume, pcs_simulation **simulation, pcs_error *error);
 
-/* Takes the model's next step, after any solver swap that is due. */
+/* Takes the model's next step. */
 pcs_status pcs_simulation_step(pcs_simulation *simulation, pcs_error *error);
 
 /* Both sides, after the last step that succeeded. */

@@ -25,7 +25,6 @@ struct pcs_mbdyn {
     pcs_session *session;
     pcs_snapshot snapshot;
     uint32_t exchanges;
-    size_t swaps_done;
 };
 
 pcs_status pcs_mbdyn_open(const pcs_model *model, const pcs_mbdyn_options *options,
@@ -154,18 +153,6 @@ pcs_status pcs_mbdyn_start(pcs_mbdyn *b, const char *directory, pcs_error *error
     return PCS_OK;
 }
 
-static pcs_status swap_solvers(pcs_mbdyn *b, pcs_error *error) {
-    const pcs_contact_settings *contact = &b->model->contact;
-    for (; b->swaps_done < contact->swap_count; b->swaps_done++) {
-        const pcs_solver_swap *swap = &contact->swaps[b->swaps_done];
-        if (swap->t > b->snapshot.t + 1e-6 * b->model->step)
-            break;
-        PCS_TRY(b->engine ? pcs_engine_set_solver(b->engine, swap->solver, error)
-                          : pcs_session_set_solver(b->session, swap->solver, error));
-    }
-    return PCS_OK;
-}
-
 /* MBDyn has left the socket: at its final time, or because it failed. */
 static pcs_status see_off(pcs_mbdyn *b, bool within_step, pcs_error *error) {
     PCS_TRY(await_exit(b, error));
@@ -199,7 +186,6 @@ static pcs_status answer(pcs_mbdyn *b, bool *converged, pcs_error *error) {
 pcs_status pcs_mbdyn_step(pcs_mbdyn *b, bool *ended, pcs_error *error) {
     uint64_t done = b->snapshot.step;
     PCS_TRY(check_patience(b, 0, error));
-    PCS_TRY(swap_solvers(b, error));
     bool converged = false;
     for (b->exchanges = 0; !converged; b->exchanges++) {
         if (!b->unanswered)

@@ -18,6 +18,15 @@ typedef struct step_clock {
     double t, origin, h;
 } step_clock;
 
+/* A swap that is this share of `time.step` ahead is due, since times are rounded. */
+static const double swap_rounding = 1e-6;
+
+/* How far the engine has come in `contact.swaps`. */
+typedef struct swap_progress {
+    size_t passed;
+    bool overruled; /* a solver was chosen for the next trial, whatever is due then */
+} swap_progress;
+
 struct pcs_engine {
     const pcs_model *model;
     bool monolithic;
@@ -26,6 +35,7 @@ struct pcs_engine {
     size_t committed;
     int trial; /* or PCS_NONE */
     bool solver_failed;
+    swap_progress swaps;
     step_clock clocks[PCS_STATE_SLOTS];
     pcs_snapshot snapshots[PCS_STATE_SLOTS];
 };
@@ -115,6 +125,33 @@ static void locate_failure(const step_clock *clock, pcs_error *error) {
                   clock->t, cause.message);
 }
 
+static size_t swaps_due(const pcs_model *model, size_t passed, double t) {
+    const pcs_contact_settings *contact = &model->contact;
+    while (passed < contact->swap_count &&
+           contact->swaps[passed].t <= t + swap_rounding * model->step)
+        passed++;
+    return passed;
+}
+
+/* Makes any swap that is due at the start of the step, and takes it back if the trial is refused.
+ */
+static pcs_status try_step(pcs_engine *engine, const pcs_trial_slots *slots,
+                           const pcs_request *request, pcs_reply *reply, pcs_error *error) {
+    const char *before = pcs_engine_solver(engine);
+    size_t due = swaps_due(engine->model, engine->swaps.passed, slots->t);
+    bool swaps = due > engine->swaps.passed && !engine->swaps.overruled;
+    if (swaps)
+        PCS_TRY(
+            pcs_solver_select(engine->solver, engine->model->contact.swaps[due - 1].solver, error));
+    pcs_status status =
+        engine->coupling->methods->trial(engine->coupling, slots, request, reply, error);
+    if (status == PCS_OK)
+        engine->swaps = (swap_progress){.passed = due};
+    else if (swaps)
+        pcs_solver_select(engine->solver, before, NULL);
+    return status;
+}
+
 pcs_status pcs_engine_step(pcs_engine *engine, const pcs_request *request, pcs_reply *reply,
                            pcs_error *error) {
     engine->solver_failed = false;
@@ -136,8 +173,7 @@ pcs_status pcs_engine_step(pcs_engine *engine, const pcs_request *request, pcs_r
                         request->h, slots.t);
 
     *reply = (pcs_reply){.t = slots.end};
-    pcs_status status =
-        engine->coupling->methods->trial(engine->coupling, &slots, request, reply, error);
+    pcs_status status = try_step(engine, &slots, request, reply, error);
     if (status != PCS_OK) {
         engine->solver_failed = status == PCS_SOLVER_FAILED;
         locate_failure(clock, error);
@@ -168,7 +204,9 @@ const pcs_snapshot *pcs_engine_snapshot(pcs_engine *engine) {
 }
 
 pcs_status pcs_engine_set_solver(pcs_engine *engine, const char *name, pcs_error *error) {
-    return pcs_solver_select(engine->solver, name, error);
+    PCS_TRY(pcs_solver_select(engine->solver, name, error));
+    engine->swaps.overruled = true;
+    return PCS_OK;
 }
 
 const char *pcs_engine_solver(const pcs_engine *engine) {
@@ -180,7 +218,7 @@ const char *pcs_engine_failed_problem(const pcs_engine *engine) {
 }
 
 static void archive_slot(pcs_engine *engine, size_t slot, char solver[SOLVER_NAME_SIZE],
-                         pcs_archive *archive) {
+                         swap_progress *swaps, pcs_archive *archive) {
     step_clock *clock = &engine->clocks[slot];
     pcs_archive_section(archive, "engine.coupling");
     pcs_archive_expect(archive, engine->monolithic ? 2 : (uint64_t)engine->model->host.coupling);
@@ -192,6 +230,13 @@ static void archive_slot(pcs_engine *engine, size_t slot, char solver[SOLVER_NAM
     pcs_archive_doubles(archive, &clock->t, 1);
     pcs_archive_doubles(archive, &clock->origin, 1);
     pcs_archive_doubles(archive, &clock->h, 1);
+    size_t swap_count = engine->model->contact.swap_count;
+    if (pcs_archive_optional(archive, "engine.swaps", swap_count > 0)) {
+        swaps->passed = pcs_archive_bounded(archive, swaps->passed, swap_count);
+        swaps->overruled = pcs_archive_bounded(archive, swaps->overruled, 1);
+    } else if (archive->reading && clock->step > 0) {
+        swaps->passed = swaps_due(engine->model, 0, clock->t - clock->h);
+    }
     engine->coupling->methods->archive(engine->coupling, slot, archive);
 }
 
@@ -199,7 +244,7 @@ pcs_status pcs_engine_save(pcs_engine *engine, void **bytes, size_t *size, pcs_e
     char solver[SOLVER_NAME_SIZE] = {0};
     snprintf(solver, sizeof solver, "%s", pcs_engine_solver(engine));
     pcs_archive archive = {0};
-    archive_slot(engine, engine->committed, solver, &archive);
+    archive_slot(engine, engine->committed, solver, &engine->swaps, &archive);
     if (archive.failed) {
         free(archive.written);
         return pcs_out_of_memory(error);
@@ -213,11 +258,13 @@ pcs_status pcs_engine_load(pcs_engine *engine, const void *bytes, size_t size, p
     char solver[SOLVER_NAME_SIZE] = {0};
     size_t slot = spare_slot(engine);
     pcs_archive archive = pcs_read_engine_state(bytes, size, engine->model);
-    archive_slot(engine, slot, solver, &archive);
+    swap_progress swaps = {0};
+    archive_slot(engine, slot, solver, &swaps, &archive);
     pcs_status status = pcs_archive_finish(&archive, "the saved state", error);
     free(archive.written);
     PCS_TRY(status);
-    PCS_TRY(pcs_engine_set_solver(engine, solver, error));
+    PCS_TRY(pcs_solver_select(engine->solver, solver, error));
+    engine->swaps = swaps;
     engine->committed = slot;
     engine->trial = PCS_NONE;
     return PCS_OK;

@@ -261,7 +261,7 @@ static void run(migration *m) {
     section(m, "simulation.server");
     bool coupled = copy_number(m, 1);
     copy_bytes(m, copy_count(m));
-    copy_section(m, "simulation.swaps", 1);
+    take(m, UINT64_MAX); /* the swaps made, which the engine finds from its clock */
     if (coupled) {
         bundled_host(m);
         copy_section(m, "simulation.initial_energy", 1);

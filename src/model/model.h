@@ -194,7 +194,7 @@ typedef struct pcs_contact_settings {
     double tolerance; /* of the scaled residual; default 1e-10 */
     bool refuse;      /* `on_failure: refuse` instead of `fallback` */
     size_t swap_count;
-    const pcs_solver_swap *swaps; /* by time; `percuss run` sends them */
+    const pcs_solver_swap *swaps; /* by time */
 } pcs_contact_settings;
 
 typedef enum pcs_coupling_mode { PCS_FORCE_COUPLING, PCS_MOTION_COUPLING } pcs_coupling_mode;

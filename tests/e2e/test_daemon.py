@@ -98,6 +98,35 @@ class Sessions(ServerCase):
         host.open(BALL)
 
 
+class Swaps(ServerCase):
+    MODEL = "contact: {swaps: [{at: 0.003, solver: newton}, {at: 0.006, solver: lemke}]}"
+
+    def solvers(self, host, first, last):
+        return [host.push(step, step)["solver"] for step in range(first, last + 1)]
+
+    def test_the_server_makes_the_models_swaps_in_both_couplings(self):
+        host = self.connect(self.serve())
+        for name, model in ("force", BALL), ("motion", POINT):
+            host.open(model + self.MODEL, results=name)
+            host.push(1, 8) if model == BALL else host.fall(1, 8, FALL_START)
+            host.call("close")
+            rows = (self.results / name / "steps.csv").read_text().split()[2:]
+            self.assertEqual([row.split(",")[7] for row in rows],
+                             ["auto"] * 3 + ["newton"] * 3 + ["lemke"] * 2)
+
+    def test_a_swap_by_hand_stands_until_the_next_also_in_a_saved_state(self):
+        host = self.connect(self.serve())
+        for step in 3, 4:  # as the model's is due, and after it
+            host.open(BALL + self.MODEL)
+            host.push(1, step)
+            host.call("set", solver="auto")
+            state = host.call("save")["state"]
+            expected = ["auto"] * (6 - step) + ["lemke"]
+            self.assertEqual(self.solvers(host, step + 1, 7), expected)
+            host.open(BALL + self.MODEL, state=state)
+            self.assertEqual(self.solvers(host, step + 1, 7), expected)
+
+
 class Checkpoints(ServerCase):
     def undisturbed(self, daemon, steps):
         host = self.connect(daemon)

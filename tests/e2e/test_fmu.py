@@ -58,6 +58,7 @@ nodes: [{name: 'é"/><Float64 name="&x', mass: 1}]
         for arguments, status, words in [
                 (["-o", "a.fmu", "--set", "host.coupling=motion"], 2, "host.coupling=force"),
                 (["-o", "a.fmu", "--set", "contact.solver=rpgs"], 2, "Siconos"),
+                (["-o", "a.fmu", "--set", "contact.swaps=[{at: 1, solver: rpgs}]"], 2, "Siconos"),
                 (["-o", "missing/a.fmu"], 1, "missing/a.fmu"),
                 ([], 2, "-o")]:
             with self.subTest(arguments):
