@@ -6,8 +6,8 @@ from collections import defaultdict
 
 from support import ROOT, main
 
-ENGINE = ["base", "model", "solver", "geometry", "contact", "mechanics", "integrators", "coupling",
-          "results"]
+ENGINE = ["base", "model", "solver", "geometry", "contact", "mechanics", "integrators",
+          "migration", "coupling", "results"]
 MAY_USE = {f"src/{part}": {f"src/{lower}" for lower in ENGINE[:i]} for i, part in enumerate(ENGINE)}
 MAY_USE["src/geometry"].remove("src/solver")
 MAY_USE["server"] = {*MAY_USE, "proto"}
