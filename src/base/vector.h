@@ -74,6 +74,12 @@ static inline vec3 v3_tangent(vec3 n) {
     return v3_unit(v3_step(axis, -v3_dot(axis, n), n));
 }
 
+/* Of a symmetric matrix, by Sylvester's criterion. */
+static inline bool m3_is_positive_definite(const double m[9]) {
+    double determinant = v3_dot(v3_load(m), v3_cross(v3_load(m + 3), v3_load(m + 6)));
+    return m[0] > 0 && m[0] * m[4] > m[1] * m[3] && determinant > 0;
+}
+
 static inline vec3 m3_times(const double *m, vec3 a) {
     return (vec3){v3_dot(v3_load(m), a), v3_dot(v3_load(m + 3), a), v3_dot(v3_load(m + 6), a)};
 }

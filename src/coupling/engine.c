@@ -3,6 +3,7 @@
 #include "coupling/coupling.h"
 #include "coupling/request.h"
 #include "migration/migration.h"
+#include "model/doubts.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -38,6 +39,9 @@ struct pcs_engine {
     swap_progress swaps;
     step_clock clocks[PCS_STATE_SLOTS];
     pcs_snapshot snapshots[PCS_STATE_SLOTS];
+    pcs_pool pool;
+    pcs_notes doubts;                                          /* about the model */
+    const char *warnings[PCS_STATE_SLOTS][2 * PCS_MOST_NOTES]; /* those, and the coupling's */
 };
 
 static pcs_status open_engine(const pcs_model *model, const pcs_start *start, bool monolithic,
@@ -48,6 +52,8 @@ static pcs_status open_engine(const pcs_model *model, const pcs_start *start, bo
     if (!engine)
         return pcs_out_of_memory(error);
     *engine = (pcs_engine){.model = model, .monolithic = monolithic, .trial = PCS_NONE};
+    engine->doubts.pool = &engine->pool;
+    pcs_note_doubts(model, &engine->doubts);
 
     const pcs_contact_settings *contact = &model->contact;
     pcs_solver_options options = {contact->solver, contact->facets, contact->tolerance,
@@ -80,6 +86,7 @@ void pcs_engine_close(pcs_engine **engine) {
     if ((*engine)->coupling)
         (*engine)->coupling->methods->close((*engine)->coupling);
     pcs_solver_free(&(*engine)->solver);
+    pcs_pool_free(&(*engine)->pool);
     free(*engine);
     *engine = NULL;
 }
@@ -99,11 +106,25 @@ static step_clock advance_clock(step_clock clock, double h) {
     return clock;
 }
 
+static void add_doubts(pcs_engine *engine, size_t slot) {
+    pcs_snapshot *snapshot = &engine->snapshots[slot];
+    size_t count = engine->doubts.count;
+    memcpy(engine->warnings[slot], engine->doubts.items, count * sizeof(char *));
+    for (size_t i = 0; i < snapshot->warning_count && i < PCS_MOST_NOTES; i++)
+        engine->warnings[slot][count++] = snapshot->warnings[i];
+    snapshot->warnings = engine->warnings[slot];
+    snapshot->warning_count = count;
+}
+
 static const pcs_snapshot *snapshot_of(pcs_engine *engine, size_t slot) {
     const step_clock *clock = &engine->clocks[slot];
     pcs_snapshot *snapshot = &engine->snapshots[slot];
     *snapshot = (pcs_snapshot){.step = clock->step, .t = clock->t, .h = clock->h};
-    return engine->coupling->methods->snapshot(engine->coupling, slot, snapshot) ? snapshot : NULL;
+    if (!engine->coupling->methods->snapshot(engine->coupling, slot, snapshot))
+        return NULL;
+    if (engine->doubts.count > 0)
+        add_doubts(engine, slot);
+    return snapshot;
 }
 
 static pcs_status wrong_step(const pcs_engine *engine, uint64_t step, pcs_error *error) {

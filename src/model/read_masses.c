@@ -29,12 +29,6 @@ static void read_start(const pcs_field *item, pcs_frame *start) {
     pcs_field_numbers(item, "angular_velocity", start->angular_velocity, 3);
 }
 
-/* By Sylvester's criterion. */
-static bool is_positive_definite(const double m[9]) {
-    double determinant = v3_dot(v3_load(m), v3_cross(v3_load(m + 3), v3_load(m + 6)));
-    return m[0] > 0 && m[0] * m[4] > m[1] * m[3] && determinant > 0;
-}
-
 static void read_inertia(const pcs_field *item, double inertia[9]) {
     pcs_field_require(item, "inertia");
     pcs_field list = pcs_field_get(item, "inertia");
@@ -54,7 +48,7 @@ static void read_inertia(const pcs_field *item, double inertia[9]) {
                 pcs_field_fail(&list, NULL, "the matrix must be symmetric");
             *lower = *upper = (*lower + *upper) / 2;
         }
-    if (!is_positive_definite(inertia))
+    if (!m3_is_positive_definite(inertia))
         pcs_field_fail(&list, NULL, "the matrix must be positive definite");
 }
 

@@ -168,6 +168,19 @@ class RunTest(Case):
                             "--set", "integrator.gamma=0", "--set", "nodes.0.velocity=[0, 0, -8]")
         self.assertIn("Warning: Penetration reached", done.stderr)
 
+    def test_an_impossible_inertia_is_warned_of(self):
+        """The plate is flat to three digits, and `turned` has the moments 1, 1 and 3."""
+        model = self.write("bodies.yaml", MODEL + """bodies:
+  - {name: plate, mass: 1, inertia: [0.0833, 0.0833, 0.167]}
+  - {name: plain, mass: 1, inertia: [1e-9, 2.1e-9, 1e-9]}
+  - {name: turned, mass: 1, inertia: [[2, 1, 0], [1, 2, 0], [0, 0, 1]], side: host}
+""")
+        words = 'inertia of "plain", "turned":'
+        self.assertIn(words, self.percuss("check", model).stderr)
+        for mode in [], ["--monolithic"], ["--set", "host.coupling=motion"]:
+            warnings = read_summary(self.run_model(model, *mode))["warnings"]
+            self.assertEqual(sum(words in warning for warning in warnings), 1, mode)
+
     def test_vtk_files_hold_the_nodes_and_their_names(self):
         name = '<é&"]]>'
         model = self.write("odd.yaml", MODEL.replace("top", f"'{name}'"))

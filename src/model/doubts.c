@@ -1,0 +1,34 @@
+#include "model/doubts.h"
+
+#include "base/vector.h"
+
+enum { MOST_NAMED = 5, LONGEST_NAME = 60 };
+
+/* A flat body's largest moment equals the sum of the others, and may be given to three digits. */
+static const double moment_rounding = 0.01;
+
+/* The second moments of the mass, tr(I) / 2 - I, cannot be negative. The least of them is half the
+ * amount by which the two smaller principal moments exceed the largest, which is about tr(I) / 2.
+ */
+static bool is_possible(const double inertia[9]) {
+    double half_trace = (inertia[0] + inertia[4] + inertia[8]) / 2, second[9];
+    for (size_t i = 0; i < 9; i++)
+        second[i] = (i % 4 == 0 ? 1 + moment_rounding / 2 : 0) - inertia[i] / half_trace;
+    return m3_is_positive_definite(second);
+}
+
+void pcs_note_doubts(const pcs_model *model, pcs_notes *notes) {
+    char names[MOST_NAMED * (LONGEST_NAME + 4) + 32] = "";
+    size_t count = 0, length = 0;
+    for (size_t i = 0; i < model->body_count; i++)
+        if (!is_possible(model->bodies[i].inertia) && count++ < MOST_NAMED)
+            length += (size_t)snprintf(names + length, sizeof names - length, "%s\"%.*s\"",
+                                       length ? ", " : "", LONGEST_NAME, model->bodies[i].name);
+    if (count > MOST_NAMED)
+        snprintf(names + length, sizeof names - length, " and %zu more", count - MOST_NAMED);
+    if (count > 0)
+        pcs_note(notes,
+                 "no rigid body has the inertia of %s: one principal moment exceeds the sum of the "
+                 "other two, which is harmless only if it turns about one fixed axis",
+                 names);
+}
