@@ -98,8 +98,8 @@ pcs_status pcs_job_open(pcs_job *job, const pcs_server_options *options, const c
     job->channel_count = call->channels.count;
     PCS_TRY(open_engine(job, options, call, error));
     if (name)
-        PCS_TRY(pcs_results_open(&job->results, options->results, name, call, job->model,
-                                 job->engine, error));
+        PCS_TRY(
+            pcs_results_open(&job->results, options, name, call, job->model, job->engine, error));
     double period = options->checkpoint_every > 0 ? options->checkpoint_every
                                                   : job->model->output.checkpoint_every;
     job->checkpoint_period = period > 0 ? period : INFINITY;
@@ -222,11 +222,19 @@ void pcs_job_count(pcs_job *job) {
     }
 }
 
+/* A finished session gets one too, so that it can be extended from its end and not from before. */
+static bool needs_last_checkpoint(const pcs_job *job, const char *status) {
+    if (strcmp(status, "ok") != 0)
+        return !strcmp(status, "interrupted") || !strcmp(status, "abandoned");
+    return job->results.has_checkpoint ? job->results.checkpoint_step < job->status.steps
+                                       : isfinite(job->checkpoint_period);
+}
+
 static pcs_status complete_results(pcs_job *job, const char *status, pcs_error *error) {
     if (!job->results.recorder || job->ruined)
         return PCS_OK;
     /* The checkpoint comes first, so that a resumed host can still give the start's channels. */
-    if (!strcmp(status, "interrupted") || !strcmp(status, "abandoned"))
+    if (needs_last_checkpoint(job, status))
         PCS_TRY(write_checkpoint(job, (pcs_bytes){0}, error));
     return note_commit(job, (pcs_numbers){0}, error);
 }

@@ -39,8 +39,8 @@ pcs_status pcs_job_checkpoint(pcs_job *job, const pcs_call *call, pcs_error *err
 /* Brings `status.totals` up to date, which takes time in proportion to the model. */
 void pcs_job_count(pcs_job *job);
 
-/* Drops any trial, completes the results and frees all but `status`. A job that is "interrupted"
- * or "abandoned" leaves a checkpoint. */
+/* Drops any trial, completes the results and frees all but `status`. Unless it "failed", it leaves
+ * a checkpoint. */
 pcs_status pcs_job_end(pcs_job *job, const char *status, const char *message, pcs_error *error);
 
 #endif

@@ -2,6 +2,8 @@
 #include "mbdyn/bridge.h"
 #include "mbdyn/points.h"
 #include "progress.h"
+#include "results/ownership.h"
+#include "results/reader.h"
 #include "run_steps.h"
 
 #include <string.h>
@@ -35,6 +37,24 @@ static pcs_status load_model(coupled_run *r, pcs_error *error) {
     return model_choice_load(&choice, &r->model, error);
 }
 
+/* MBDyn writes its own files without asking. They are results only beside a run that it hosted. */
+static pcs_status check_mbdyn_files(const char *directory, pcs_error *error) {
+    static const char *const endings[] = {
+        "abs", "act", "aer", "air", "amd",   "dof", "drv", "ele", "ext", "frc", "gen", "grv", "hyd",
+        "ine", "inl", "jnt", "log", "m",     "mod", "mov", "nc",  "out", "par", "pla", "prl", "prm",
+        "prs", "rfm", "rot", "rst", "rst.X", "sol", "the", "thn", "trc", "txt", "usr"};
+    pcs_summary summary;
+    pcs_summary_read(directory, &summary, NULL);
+    const char *head = strcmp(pcs_summary_text(&summary, "host"), "mbdyn") ? NULL : "*";
+    pcs_summary_free(&summary);
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "mbdyn.%s", endings[i]);
+        PCS_TRY(pcs_check_replaceable_in(directory, name, head, error));
+    }
+    return PCS_OK;
+}
+
 static pcs_status open_run(coupled_run *r, pcs_error *error) {
     connection *link = &r->options.link;
     PCS_TRY(load_model(r, error));
@@ -47,6 +67,7 @@ static pcs_status open_run(coupled_run *r, pcs_error *error) {
                                  .interrupted = &run_stop_signal};
     PCS_TRY(pcs_mbdyn_open(r->model, &options, &r->bridge, error));
     PCS_TRY(run_choose_directory(r->options.directory, r->model->source, r->directory, error));
+    PCS_TRY(check_mbdyn_files(r->directory, error));
     pcs_recorder_options recording = {.directory = r->directory,
                                       .both_sides = pcs_mbdyn_has_both_sides(r->bridge),
                                       .overwrite = r->options.overwrite,

@@ -1,6 +1,8 @@
 #include "commands.h"
 #include "progress.h"
-#include "results/report/results.h"
+#include "results/checkpoint.h"
+#include "results/report/report.h"
+#include "results/resuming.h"
 #include "run_checkpoint.h"
 #include "run_steps.h"
 
@@ -25,7 +27,8 @@ typedef struct run {
     run_checkpoint checkpoint;
     pcs_simulation *simulation;
     pcs_recorder *recorder;
-    bool saved; /* a checkpoint was written on the way out */
+    bool complete; /* already, so going back to an older checkpoint could only lose rows */
+    bool saved;    /* a checkpoint was written on the way out */
 } run;
 
 static pcs_status load_model(run *r, pcs_error *error) {
@@ -49,14 +52,9 @@ static pcs_status recall_unsaved_run(run *r, bool *monolithic, pcs_error *error)
         if (!*monolithic && strcmp(host, "bundled") != 0)
             status = pcs_fail(error, PCS_BAD_INPUT, "the results in %s are not from `percuss run`",
                               r->options.directory);
-        else if (pcs_summary_number(&summary, "steps") > (double)pcs_model_step_count(r->model))
-            status = pcs_fail(error, PCS_BAD_INPUT, "the run in %s is already past time.end",
-                              r->options.directory);
     }
     pcs_summary_free(&summary);
     r->options.overwrite = pcs_disk_has(r->options.directory, PCS_MODEL_COPY_FILE);
-    if (status == PCS_OK && !r->options.quiet)
-        puts("There is no checkpoint yet; starting from the beginning.");
     return status;
 }
 
@@ -69,6 +67,11 @@ static pcs_status prepare_resume(run *r, pcs_error *error) {
         return pcs_fail(error, PCS_BAD_INPUT, "the run in %s was made %s --monolithic",
                         r->options.directory, monolithic ? "with" : "without");
     r->monolithic = monolithic;
+    PCS_TRY(pcs_check_not_past_end(r->options.directory, r->model, error));
+    r->complete = r->checkpoint.step < pcs_model_step_count(r->model) &&
+                  pcs_results_are_complete(r->options.directory, r->model);
+    if (!r->checkpoint.payload && !r->complete && !r->options.quiet)
+        puts("There is no checkpoint yet; starting from the beginning.");
     return PCS_OK;
 }
 
@@ -76,6 +79,8 @@ static pcs_status open_run(run *r, pcs_error *error) {
     PCS_TRY(load_model(r, error));
     if (r->resume)
         PCS_TRY(prepare_resume(r, error));
+    if (r->complete)
+        return PCS_OK;
     pcs_archive *saved = r->checkpoint.payload ? &r->checkpoint.rest : NULL;
     pcs_session_options session = {0};
     r->options.link.interrupted = &run_stop_signal;
@@ -125,8 +130,8 @@ static pcs_status take_steps(run *r, progress *bar, pcs_error *error) {
         PCS_TRY(pcs_simulation_step(r->simulation, error));
         PCS_TRY(record(r, error));
     }
-    /* So that the run can be extended later. */
-    return period > 0 ? save(r, error) : PCS_OK;
+    /* So that the run can be extended later, and leaves no checkpoint that is behind its rows. */
+    return period > 0 || pcs_disk_has(r->directory, PCS_CHECKPOINT_FILE) ? save(r, error) : PCS_OK;
 }
 
 static void print_advice(const run *r, const pcs_error *failure) {
@@ -143,7 +148,21 @@ static void print_advice(const run *r, const pcs_error *failure) {
     }
 }
 
+static int keep_complete_run(const run *r) {
+    const char *directory = r->options.directory;
+    pcs_error error;
+    if (r->model->output.report &&
+        pcs_report_write(&(pcs_report_options){.directories = &directory, .count = 1}, &error) !=
+            PCS_OK)
+        return exit_with_error(&error);
+    if (!r->options.quiet)
+        printf("The run in %s is already complete.\n", directory);
+    return EXIT_DONE;
+}
+
 static int complete_run(run *r) {
+    if (r->complete)
+        return keep_complete_run(r);
     progress bar = progress_begin(pcs_simulation_snapshot(r->simulation)->t, r->model->end, "s",
                                   r->options.quiet);
     pcs_error error = {0}, closing = {0};

@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "results/folder.h"
+#include "results/ownership.h"
 #include "results/recorder.h"
 #include "results/report/report.h"
 #include "run_steps.h"
@@ -17,7 +18,7 @@ static const char help[] =
     "  -j, --jobs N         cases to run at once; by default 1\n"
     "  -o, --output DIR     where to write; by default results/MODEL-sweep\n" SET_HELP
     "  --monolithic         integrate both sides as one system\n"
-    "  --overwrite          run every case again\n"
+    "  --overwrite          run every case again, and replace a sweep of other keys\n"
     "  -q, --quiet          print only warnings and errors\n" CONNECTION_HELP
     "  --plan               run nothing; print the cases that are still to do, as JSON\n"
     "  --collect            run nothing; write the table and the report from what is there\n";
@@ -55,9 +56,6 @@ static size_t count_done(const sweep *s) {
 }
 
 static pcs_status run_and_collect(sweep *s, sweep_mode mode, size_t jobs, pcs_error *error) {
-    if (pcs_disk_has(s->directory, PCS_SUMMARY_FILE))
-        return pcs_fail(error, PCS_BAD_INPUT, "%.800s holds the results of a single run",
-                        s->directory);
     size_t before = count_done(s);
     if (mode == RUN) {
         run_catch_signals();
@@ -84,6 +82,7 @@ static pcs_status carry_out(sweep *s, sweep_mode mode, size_t jobs, pcs_error *e
         snprintf(s->directory + length, sizeof s->directory - length, "-sweep");
     }
     PCS_TRY(sweep_plan(s, error));
+    PCS_TRY(sweep_check_folder(s, error));
     if (mode == PLAN)
         return print_plan(s, error);
     pcs_folder lock = {0};

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "migration/migration.h"
 #include "results/checkpoint.h"
-#include "results/disk.h"
+#include "results/resuming.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -45,66 +45,10 @@ pcs_status run_checkpoint_write(const char *directory, const pcs_model *model, b
     return status;
 }
 
-/* The model without its layout, or the keys that a resumed run may change. */
-static pcs_status essence(const char *text, size_t size, pcs_text *out, pcs_error *error) {
-    static const char *const settings[] = {"time.end=1",
-                                           "time.end=null",
-                                           "output.report=true",
-                                           "output.report=null",
-                                           "output.checkpoint_every=0",
-                                           "output.checkpoint_every=null"};
-    pcs_model_options options = {.settings = settings,
-                                 .setting_count = sizeof settings / sizeof *settings};
-    pcs_model *model;
-    PCS_TRY(pcs_model_parse(text, size, &options, &model, error));
-    for (const char *line = model->text; *line; line += strspn(line, "\n")) {
-        size_t length = strcspn(line, "\n");
-        if (strncmp(line, "output: {}", length) != 0 && strncmp(line, "time: {}", length) != 0)
-            pcs_text_bytes(out, line, length);
-        line += length;
-    }
-    pcs_model_free(&model);
-    return out->failed ? pcs_out_of_memory(error) : PCS_OK;
-}
-
-static pcs_status check_same_model(const char *directory, const char *text, size_t size,
-                                   const pcs_model *model, pcs_error *error) {
-    if (size == strlen(model->text) && !memcmp(text, model->text, size))
-        return PCS_OK;
-    pcs_text before = {0}, now = {0};
-    pcs_status status = essence(text, size, &before, error);
-    if (status == PCS_OK)
-        status = essence(model->text, strlen(model->text), &now, error);
-    if (status == PCS_OK && strcmp(pcs_text_string(&before), pcs_text_string(&now)) != 0)
-        status = pcs_fail(error, PCS_BAD_INPUT,
-                          "the run in %s had another model or other settings (see its "
-                          "" PCS_MODEL_COPY_FILE "); only time.end, output.report and "
-                          "output.checkpoint_every may change",
-                          directory);
-    pcs_text_free(&before);
-    pcs_text_free(&now);
-    return status;
-}
-
-/* A run that stopped before its first checkpoint begins again. */
-static pcs_status check_unsaved_run(const char *directory, const pcs_model *model,
-                                    pcs_error *error) {
-    char path[PATH_MAX];
-    PCS_TRY(pcs_disk_join(path, directory, PCS_MODEL_COPY_FILE, error));
-    if (!pcs_disk_has(directory, PCS_MODEL_COPY_FILE))
-        return PCS_OK;
-    pcs_text copy = {0};
-    pcs_status status = pcs_disk_read(path, &copy, error);
-    if (status == PCS_OK)
-        status = check_same_model(directory, pcs_text_string(&copy), copy.size, model, error);
-    pcs_text_free(&copy);
-    return status;
-}
-
 pcs_status run_checkpoint_read(const char *directory, const pcs_model *model,
                                run_checkpoint *checkpoint, pcs_error *error) {
-    if (!pcs_disk_has(directory, PCS_CHECKPOINT_FILE))
-        return check_unsaved_run(directory, model, error);
+    if (!pcs_disk_has(directory, PCS_CHECKPOINT_FILE)) /* it begins again */
+        return pcs_check_model_copy(directory, model, error);
     char path[PATH_MAX];
     size_t size = 0;
     PCS_TRY(pcs_disk_join(path, directory, PCS_CHECKPOINT_FILE, error));
@@ -115,7 +59,9 @@ pcs_status run_checkpoint_read(const char *directory, const pcs_model *model,
     if (checkpoint->rest.failed || !identity.model)
         return pcs_fail(error, PCS_BAD_INPUT, "%.800s comes from a later release", path);
     checkpoint->monolithic = identity.monolithic;
-    PCS_TRY(check_same_model(directory, identity.model, identity.model_size, model, error));
+    checkpoint->step = identity.step;
+    PCS_TRY(
+        pcs_check_same_model(directory, identity.model, identity.model_size, model, NULL, error));
     if (identity.step > pcs_model_step_count(model))
         return pcs_fail(error, PCS_BAD_INPUT, "the run in %s is already past time.end", directory);
     if (identity.step > 0 && identity.h != pcs_model_step_length(model, identity.step))

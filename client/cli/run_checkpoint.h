@@ -9,6 +9,7 @@ typedef struct run_checkpoint {
     void *payload; /* NULL if the run had none yet; the caller frees it, and rest.written */
     pcs_archive rest;
     bool monolithic;
+    uint64_t step;
 } run_checkpoint;
 
 pcs_status run_checkpoint_write(const char *directory, const pcs_model *model, bool monolithic,

@@ -1,8 +1,8 @@
 #include "run_steps.h"
 
 #include "commands.h"
+#include "results/reader.h"
 #include "results/report/report.h"
-#include "results/report/results.h"
 
 #include <errno.h>
 #include <string.h>

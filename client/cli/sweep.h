@@ -46,12 +46,15 @@ pcs_status sweep_add_axis(sweep *s, const char *text, pcs_error *error);
 pcs_status sweep_plan(sweep *s, pcs_error *error);
 const char *sweep_value(const sweep *s, size_t index, size_t axis);
 pcs_status sweep_model(const sweep *s, size_t index, pcs_model **model, pcs_error *error);
-bool sweep_case_is_done(const sweep_case *c);
+/* Finds from its folder whether a case is done, or holds results that are not its own. */
+void sweep_review(sweep *s, sweep_case *c);
 
 /* Runs each case that is not done as a process, `jobs` at a time, until a signal stops it. */
 pcs_status sweep_run(sweep *s, size_t jobs, pcs_error *error);
 
-/* Writes sweep.csv, and tells of each case that failed. */
+/* Refuses a folder whose table or report is the user's, or that of a sweep of other keys. */
+pcs_status sweep_check_folder(const sweep *s, pcs_error *error);
+/* Writes sweep.csv, and tells of each case that failed or has warnings. */
 pcs_status sweep_write_table(sweep *s, pcs_error *error);
 
 #endif

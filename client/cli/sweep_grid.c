@@ -1,5 +1,5 @@
 #include "results/checkpoint.h"
-#include "results/report/results.h"
+#include "results/resuming.h"
 #include "sweep.h"
 
 #include <ctype.h>
@@ -74,12 +74,36 @@ pcs_status sweep_model(const sweep *s, size_t index, pcs_model **model, pcs_erro
                            error);
 }
 
-bool sweep_case_is_done(const sweep_case *c) {
+static pcs_status check_host(const sweep *s, const sweep_case *c, pcs_error *error) {
     pcs_summary summary;
-    bool done = pcs_summary_read(c->directory, &summary, NULL) == PCS_OK &&
-                !strcmp(pcs_summary_text(&summary, "status"), "ok");
+    pcs_summary_read(c->directory, &summary, NULL);
+    const char *host = pcs_summary_text(&summary, "host");
+    bool fits = !*host || !strcmp(host, s->monolithic ? "monolithic" : "bundled");
     pcs_summary_free(&summary);
-    return done;
+    return fits
+               ? PCS_OK
+               : pcs_fail(error, PCS_BAD_INPUT, "the run in %.800s had another host", c->directory);
+}
+
+/* A case's folder is that of an ordinary run, which its user may have extended or replaced. */
+static void review(sweep *s, sweep_case *c, const pcs_model *model) {
+    pcs_error fault;
+    if (check_host(s, c, &fault) == PCS_OK &&
+        pcs_check_model_copy(c->directory, model, &fault) == PCS_OK &&
+        pcs_check_not_past_end(c->directory, model, &fault) == PCS_OK) {
+        c->done = pcs_results_are_complete(c->directory, model);
+        return;
+    }
+    pcs_text text = {0};
+    pcs_text_format(&text, "%s. Move that folder, or add --overwrite", fault.message);
+    c->fault = keep(s, &text);
+}
+
+void sweep_review(sweep *s, sweep_case *c) {
+    pcs_model *model;
+    if (sweep_model(s, (size_t)(c - s->cases), &model, NULL) == PCS_OK)
+        review(s, c, model);
+    pcs_model_free(&model);
 }
 
 /* Line breaks are left out, since they only keep the places of the file's comments. */
@@ -133,7 +157,8 @@ pcs_status sweep_plan(sweep *s, pcs_error *error) {
         if (sweep_model(s, i, &model, &fault) != PCS_OK)
             c->fault = pcs_pool_copy_text(&s->pool, fault.message, strlen(fault.message));
         name_case(s, i, model ? model->text : "");
-        c->done = model && !s->options.overwrite && sweep_case_is_done(c);
+        if (model && !s->options.overwrite)
+            review(s, c, model);
         valid += model != NULL;
         pcs_model_free(&model);
     }

@@ -85,7 +85,8 @@ static bool attend(sweep *s, job *j) {
     if (waitpid(j->process, &ending, WNOHANG) == 0)
         return false;
     j->process = 0;
-    j->subject->done = sweep_case_is_done(j->subject);
+    if (!s->options.overwrite || ending == 0) /* else the folder may still hold the earlier run */
+        sweep_review(s, j->subject);
     if (!j->subject->done && WIFSIGNALED(ending) && !run_stop_signal) {
         const char *cause = strsignal(WTERMSIG(ending));
         j->subject->fault = pcs_pool_copy_text(&s->pool, cause, strlen(cause));

@@ -2,8 +2,9 @@
 #include "base/vector.h"
 #include "model/names.h"
 #include "results/folder.h"
-#include "results/report/report.h"
-#include "results/report/results.h"
+#include "results/ownership.h"
+#include "results/reader.h"
+#include "results/recorder.h"
 #include "sweep.h"
 
 #include <stdlib.h>
@@ -110,8 +111,8 @@ static void measure(measures *m, const sweep *s, size_t index, const pcs_summary
                                           "max_joint_error",
                                           "max_unexplained_energy"};
     size_t warnings = 0;
-    while (pcs_summary_warning(summary, warnings))
-        warnings++;
+    for (const char *warning; (warning = pcs_summary_warning(summary, warnings)); warnings++)
+        fprintf(stderr, "Warning: %s: %s\n", s->cases[index].name, warning);
     put(m, "warnings", "", (double)warnings);
     for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)
         put(m, figures[i], "", pcs_summary_number(summary, figures[i]));
@@ -206,6 +207,33 @@ static void assemble(pcs_text *file, const sweep *s, const measures *m, table_ro
         file->failed |= row->text.failed || m->pool.failed;
         pcs_text_free(&row->text);
     }
+}
+
+static bool has_table_of_other_keys(const sweep *s) {
+    pcs_csv csv;
+    pcs_csv_open(&csv, s->directory, PCS_SWEEP_TABLE_FILE);
+    bool same =
+        csv.column_count > s->axis_count + 1 && !strcmp(csv.names[s->axis_count + 1], "status");
+    for (size_t axis = 0; same && axis < s->axis_count; axis++)
+        same = !strcmp(pcs_csv_name(csv.names[axis + 1]), s->axes[axis].key);
+    bool other = csv.column_count > 0 && !same;
+    pcs_csv_close(&csv, NULL);
+    return other;
+}
+
+pcs_status sweep_check_folder(const sweep *s, pcs_error *error) {
+    if (pcs_disk_has(s->directory, PCS_SUMMARY_FILE))
+        return pcs_fail(error, PCS_BAD_INPUT, "%.800s holds the results of a single run",
+                        s->directory);
+    PCS_TRY(
+        pcs_check_replaceable_in(s->directory, PCS_SWEEP_TABLE_FILE, PCS_SWEEP_TABLE_HEAD, error));
+    PCS_TRY(pcs_check_replaceable_in(s->directory, PCS_REPORT_FILE, PCS_REPORT_HEAD, error));
+    if (!s->options.overwrite && has_table_of_other_keys(s))
+        return pcs_fail(error, PCS_BAD_INPUT,
+                        "%.800s already holds a sweep of other keys; choose another folder, or ask "
+                        "to overwrite",
+                        s->directory);
+    return PCS_OK;
 }
 
 pcs_status sweep_write_table(sweep *s, pcs_error *error) {

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define PCS_CHECKPOINT_FILE "checkpoint.pcs"
+#define PCS_HOST_CHECKPOINT_FILE "host-checkpoint.pcs"
 
 typedef enum pcs_checkpoint_kind {
     PCS_CHECKPOINT_SESSION = 1, /* written by percussd */

@@ -94,8 +94,8 @@ pcs_status pcs_disk_replace(const char *path, const pcs_text *text, bool durable
     struct stat about;
     if (lstat(path, &about) == 0 && !S_ISREG(about.st_mode))
         return pcs_fail(error, PCS_IO_ERROR, "cannot replace %.800s: it is no plain file", path);
-    char draft[PATH_MAX + 8];
-    snprintf(draft, sizeof draft, "%s.part", path);
+    char draft[PATH_MAX + 16];
+    snprintf(draft, sizeof draft, "%s.percuss.part", path);
     int file = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (file < 0)
         return pcs_disk_fail("write", path, error);

@@ -1,18 +1,21 @@
 #include "results/folder.h"
 
 #include "base/memory.h"
+#include "results/checkpoint.h"
 #include "results/disk.h"
+#include "results/ownership.h"
 #include "results/recorder.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define VTK_HEAD "<?xml*<VTKFile*"
 
 const char *const pcs_table_files[PCS_TABLE_COUNT] = {"nodes.csv",  "bodies.csv",   "joints.csv",
                                                       "planes.csv", "energy.csv",   "channels.csv",
@@ -32,65 +35,105 @@ pcs_status pcs_folder_open(pcs_folder *folder, const char *path, pcs_error *erro
     return PCS_OK;
 }
 
-static bool is_result(const char *name, uint64_t unused) {
-    (void)unused;
+/* How the result of this name begins, or NULL if no result has the name. */
+static const char *head_of(const char *name) {
+    static const char *const heads[][2] = {
+        {PCS_SUMMARY_FILE, "{*\"format\":*\"version\":*\"status\":*"},
+        {PCS_REPORT_FILE, PCS_REPORT_HEAD},
+        {PCS_FAILED_PROBLEM_FILE, "*"},
+        {PCS_CHECKPOINT_FILE, "*"}, /* even a damaged one */
+        {PCS_HOST_CHECKPOINT_FILE, "*"}};
+    for (size_t i = 0; i < sizeof heads / sizeof *heads; i++)
+        if (!strcmp(name, heads[i][0]))
+            return heads[i][1];
     for (size_t i = 0; i < PCS_TABLE_COUNT; i++)
         if (!strcmp(name, pcs_table_files[i]))
-            return true;
-    return !strcmp(name, PCS_SUMMARY_FILE) || !strcmp(name, PCS_MODEL_COPY_FILE) ||
-           !strcmp(name, PCS_REPORT_FILE) || !strcmp(name, PCS_FAILED_PROBLEM_FILE) ||
-           !fnmatch("*checkpoint*.pcs", name, 0);
+            return i == PCS_VTK_INDEX ? VTK_HEAD : "t[,\n]*";
+    return NULL;
 }
 
-static bool is_ending(const char *name, uint64_t unused) {
-    (void)unused;
-    return !strcmp(name, PCS_REPORT_FILE) || !strcmp(name, PCS_FAILED_PROBLEM_FILE);
-}
-
+/* As pcs_record_vtk_row names them: the step has at least eight digits. */
 static bool is_picture_from(const char *name, uint64_t step) {
-    return !fnmatch("step-[0-9]*.vtp", name, 0) && strtoull(name + 5, NULL, 10) >= step;
+    size_t digits = strncmp(name, "step-", 5) ? 0 : strspn(name + 5, "0123456789");
+    return digits >= 8 && !strcmp(name + 5 + digits, ".vtp") &&
+           strtoull(name + 5, NULL, 10) >= step;
 }
 
-/* Removes, or else refuses, each file that `chosen` picks. */
-static pcs_status remove_files(const char *path, bool (*chosen)(const char *, uint64_t),
-                               uint64_t step, bool allowed, pcs_error *error) {
+/* What to do with each result. A run begins with the copy of its model, so without that a folder's
+ * files are the user's, whatever their names. */
+typedef enum treatment { FIND_FOREIGN, CHECK_OWN, REMOVE } treatment;
+
+static pcs_status treat(const char *path, DIR *listing, const char *name, const char *head,
+                        treatment how, pcs_error *error) {
+    if (how == REMOVE)
+        return unlinkat(dirfd(listing), name, 0) == 0
+                   ? PCS_OK
+                   : pcs_disk_fail("remove the earlier results in", path, error);
+    /* A report is known by its head alone, since `percuss report` writes one anywhere. */
+    bool may_be_own = how == CHECK_OWN || !strcmp(name, PCS_REPORT_FILE);
+    return pcs_check_replaceable_in(path, name, may_be_own ? head : NULL, error);
+}
+
+/* `first_picture` is NULL for the folder itself, and a step for its pictures. */
+static pcs_status treat_files(const char *path, const uint64_t *first_picture, treatment how,
+                              pcs_error *error) {
     DIR *listing = opendir(path);
     if (!listing)
-        return errno == ENOENT ? PCS_OK : pcs_disk_fail("list", path, error);
+        return errno == ENOENT || errno == ENOTDIR ? PCS_OK : pcs_disk_fail("list", path, error);
     pcs_status status = PCS_OK;
     for (struct dirent *entry; status == PCS_OK && (entry = readdir(listing));) {
-        if (!chosen(entry->d_name, step))
-            continue;
-        if (!allowed)
-            status = pcs_fail(error, PCS_BAD_INPUT,
-                              "%.600s already holds results (%s); choose another folder, or ask "
-                              "to overwrite or to resume",
-                              path, entry->d_name);
-        else if (unlinkat(dirfd(listing), entry->d_name, 0) != 0)
-            status = pcs_disk_fail("remove the earlier results in", path, error);
+        const char *name = entry->d_name;
+        const char *head = !first_picture                          ? head_of(name)
+                           : is_picture_from(name, *first_picture) ? VTK_HEAD
+                                                                   : NULL;
+        if (head)
+            status = treat(path, listing, name, head, how, error);
     }
     closedir(listing);
     return status;
 }
 
-static pcs_status remove_pictures(const pcs_folder *folder, uint64_t step, bool allowed,
-                                  pcs_error *error) {
+static pcs_status treat_pictures(const pcs_folder *folder, uint64_t step, treatment how,
+                                 pcs_error *error) {
     char path[PATH_MAX];
     PCS_TRY(pcs_disk_join(path, folder->path, PCS_VTK_FOLDER, error));
-    return remove_files(path, is_picture_from, step, allowed, error);
+    return treat_files(path, &step, how, error);
+}
+
+static pcs_status treat_all(const pcs_folder *folder, treatment how, pcs_error *error) {
+    PCS_TRY(treat_files(folder->path, NULL, how, error));
+    return treat_pictures(folder, 0, how, error);
+}
+
+pcs_status pcs_folder_check_own(const pcs_folder *folder, pcs_error *error) {
+    return treat_all(folder, CHECK_OWN, error);
 }
 
 pcs_status pcs_folder_clear(pcs_folder *folder, bool overwrite, pcs_error *error) {
+    if (pcs_disk_has(folder->path, PCS_SWEEP_TABLE_FILE) &&
+        pcs_check_replaceable_in(folder->path, PCS_SWEEP_TABLE_FILE, PCS_SWEEP_TABLE_HEAD, NULL) ==
+            PCS_OK)
+        return pcs_fail(error, PCS_BAD_INPUT, "%.800s holds a sweep; choose another folder",
+                        folder->path);
+    PCS_TRY(pcs_check_replaceable_in(folder->path, PCS_MODEL_COPY_FILE, "*", error));
+    bool has_run = pcs_disk_has(folder->path, PCS_MODEL_COPY_FILE);
+    PCS_TRY(treat_all(folder, has_run ? CHECK_OWN : FIND_FOREIGN, error));
+    if (!overwrite && (has_run || pcs_disk_has(folder->path, PCS_REPORT_FILE)))
+        return pcs_fail(
+            error, PCS_BAD_INPUT,
+            "%.800s already holds results; choose another folder, or ask to overwrite or to resume",
+            folder->path);
     /* First, so that a summary never vouches for tables that are gone. */
-    if (overwrite)
-        unlinkat(folder->lock, PCS_SUMMARY_FILE, 0);
-    PCS_TRY(remove_files(folder->path, is_result, 0, overwrite, error));
-    return remove_pictures(folder, 0, overwrite, error);
+    unlinkat(folder->lock, PCS_SUMMARY_FILE, 0);
+    return treat_all(folder, REMOVE, error);
 }
 
 pcs_status pcs_folder_rewind(pcs_folder *folder, uint64_t step, pcs_error *error) {
-    PCS_TRY(remove_files(folder->path, is_ending, 0, true, error));
-    return remove_pictures(folder, step + 1, true, error);
+    static const char *const endings[] = {PCS_REPORT_FILE, PCS_FAILED_PROBLEM_FILE};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+        if (unlinkat(folder->lock, endings[i], 0) != 0 && errno != ENOENT)
+            return pcs_disk_fail("remove the earlier results in", folder->path, error);
+    return treat_pictures(folder, step + 1, REMOVE, error);
 }
 
 static pcs_status fail_table(const pcs_folder *folder, size_t table, const char *verb,

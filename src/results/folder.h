@@ -39,7 +39,10 @@ typedef struct pcs_folder {
 
 /* Makes the folder if need be, and locks it. */
 pcs_status pcs_folder_open(pcs_folder *folder, const char *path, pcs_error *error);
-/* Removes earlier results if `overwrite`, and else refuses them. Other files are left alone. */
+/* Refuses a file of the user's that has the name of a result. */
+pcs_status pcs_folder_check_own(const pcs_folder *folder, pcs_error *error);
+/* The same; then removes earlier results if `overwrite`, and else refuses them. The copy of the
+ * model stays, for the new run to replace. */
 pcs_status pcs_folder_clear(pcs_folder *folder, bool overwrite, pcs_error *error);
 /* Removes what a run wrote after this step, apart from the tables' rows. */
 pcs_status pcs_folder_rewind(pcs_folder *folder, uint64_t step, pcs_error *error);

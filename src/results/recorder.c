@@ -42,10 +42,14 @@ static bool lay_out(pcs_recorder *recorder, const pcs_recorder_options *options)
     bool all = options->both_sides;
     for (size_t i = 0; i < model->node_count; i++)
         select_item(&recorder->nodes, i, all || model->nodes[i].side == PCS_SERVER);
+    /* In motion coupling the host has every body and joint, whichever side the model names. */
+    bool integrates = model->host.coupling == PCS_FORCE_COUPLING;
     for (size_t i = 0; i < model->body_count; i++)
-        select_item(&recorder->bodies, i, all || model->bodies[i].side == PCS_SERVER);
+        select_item(&recorder->bodies, i,
+                    all || (integrates && model->bodies[i].side == PCS_SERVER));
     for (size_t i = 0; i < model->joint_count; i++)
-        select_item(&recorder->joints, i, all || model->joints[i].side == PCS_SERVER);
+        select_item(&recorder->joints, i,
+                    all || (integrates && model->joints[i].side == PCS_SERVER));
 
     const char *host = options->host ? options->host : "external";
     recorder->host = pcs_pool_copy_text(pool, host, strlen(host));
@@ -98,6 +102,7 @@ static pcs_status resume(pcs_recorder *recorder, pcs_archive *archive, pcs_error
                         "settings",
                         recorder->folder.path);
     PCS_TRY(pcs_archive_finish(archive, "the checkpoint", error));
+    PCS_TRY(pcs_folder_check_own(&recorder->folder, error));
     PCS_TRY(open_tables(recorder, error));
     PCS_TRY(pcs_record_summary(recorder, "running", NULL, error));
     PCS_TRY(pcs_folder_cut(&recorder->folder, error));

@@ -66,6 +66,21 @@ class Sessions(ServerCase):
         wait_for(lambda: "stayed connected" in daemon.log, "the session to end")
         self.assertRefused(host.ask("step", step=1, h=H), "no_session", "abandoned")
 
+    def test_contact_only_is_recorded_whichever_side_has_the_bodies(self):
+        host = self.connect(self.serve())
+        model = POINT.replace("report: false", "vtk: true") + """
+bodies: [{name: arm, mass: 1, inertia: [1, 1, 1]}]
+joints: [{name: pin, type: revolute, between: [ground, arm], axis: [0, 1, 0]}]
+"""
+        host.open(model, contact_only=True, results="arm")
+        position = host.fall(1, 60, FALL_START)[0]
+        host.call("close")
+        folder = self.results / "arm"
+        self.assertEqual(read_columns(folder / "nodes.csv")["ball.z"][-1], position[2])
+        self.assertEqual(read_summary(folder)["impacts"], 1)
+        self.assertEqual([(folder / name).exists() for name in ("report.html", "bodies.csv")],
+                         [True, False])
+
     def test_the_frames_of_a_message_count_together(self):
         def peak_mib():
             status = Path(f"/proc/{daemon.process.pid}/status").read_text()
@@ -200,6 +215,28 @@ class Checkpoints(ServerCase):
         host.fall(opened["step"] + 1, 120, msgpack.unpackb(opened["host_state"]))
         host.call("close")
         self.assertEqual(tables(self.results / "cut"), tables(self.results / "whole"))
+
+    def test_a_finished_session_goes_on_to_a_later_end(self):
+        host = self.connect(self.serve())
+        host.open(BALL + "time: {end: 0.05}", results="cut")
+        host.push(1, 20)
+        host.call("checkpoint", commit=True, host_state=b"mine")
+        host.push(21, 50)
+        host.call("close")
+        for model in BALL + "time: {end: 0.03}", BALL + "time: {end: 0.08, step: 0.002}":
+            before = tables(self.results / "cut")
+            self.assertRefused(host.ask("open", version=1, model=model, results="cut",
+                                        resume="host"), "bad_input", "time.end")
+            self.assertEqual(tables(self.results / "cut"), before)
+        host.open(BALL, results="whole")
+        host.push(1, 80)
+        host.call("close")
+        for which, step in ("latest", 50), ("host", 20):
+            opened = host.open(BALL + "time: {end: 0.08}", results="cut", resume=which)
+            self.assertEqual((opened["step"], opened["end"]), (step, 0.08))
+            host.push(step + 1, 80)
+            host.call("close")
+            self.assertEqual(tables(self.results / "cut"), tables(self.results / "whole"))
 
     def test_results_are_not_replaced_unasked(self):
         daemon = self.serve()

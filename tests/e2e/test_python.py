@@ -110,6 +110,14 @@ class Package(ServerCase):
                 reply = session.step(session.start_step + 1, H)
             np.testing.assert_array_equal(reply.position, end.position)
 
+    def test_a_model_given_as_a_dict_goes_on_to_a_later_end(self):
+        model = {"percuss": 1, "nodes": [{"name": "n", "mass": 1, "velocity": [1, 0, 0]}]}
+        for step, more in enumerate([{}, {"time": {"end": 2}}, {"time": {"end": 3}}], 1):
+            with percuss.Session(model | more, results=self.results,
+                                 resume="latest" if more else None) as session:
+                session.step(step, 1)
+        self.assertEqual(list(percuss.load_results(self.results).position("n")[:, 0]), [0, 1, 2, 3])
+
     def test_lost_messages_change_nothing(self):
         daemon = self.serve()
         relay = Relay(self.new_endpoint(), daemon.endpoint,

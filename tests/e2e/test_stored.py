@@ -112,6 +112,13 @@ class Stored(Case):
                     results.table("energy")["friction_loss"][-1],
                     sum(1 - (1 - friction * G * END)**2 for friction in (0.3, 0.2)) / 2, delta=0.01)
 
+    def test_sessions_go_on_to_a_later_end(self):
+        for name, settings in cases.SESSIONS.items():
+            with percuss.Session(cases.PUCKS, settings={**settings, "time.end": 7}, resume="latest",
+                                 results=self.scratch / "sessions" / name,
+                                 channels=cases.CHANNELS) as session:
+                self.assertGreaterEqual(session.start_step, cases.SAVED_STEP)
+
     def test_engines_go_on_from_saved_states(self):
         for name, settings in cases.SESSIONS.items():
             state, host = ((self.scratch / f"states/{name}.{part}").read_bytes()

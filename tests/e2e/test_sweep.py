@@ -64,6 +64,32 @@ class SweepTest(Case):
         _, rows = self.sweep("--vary", "nodes.puck.velocity=[1,0,0]", "--set", "time.end=0.25")
         self.assertAlmostEqual(float(rows[0]["puck.dx"]), 0.25)
 
+    def test_a_case_that_was_run_otherwise_is_not_done(self):
+        vary = "--vary", "nodes.puck.velocity=[1,0,0]"
+        case = self.folder / self.sweep(*vary)[1][0]["case"]
+        again = "run", case / "case.yaml", "-o", case, "--overwrite"
+        self.percuss(*again, "--monolithic", "--set", "time.end=0.25")
+        self.assertEqual(self.sweep(*vary, "--collect", status=1)[1][0]["status"], "pending")
+        self.assertAlmostEqual(float(self.sweep(*vary)[1][0]["puck.dx"]), 0.5)
+
+        for options, words in [(["--monolithic", "--set", "time.end=1"], "past time.end"),
+                               (["--monolithic", "--set", "nodes.puck.mass=2"], "another model"),
+                               ([], "another host")]:
+            self.percuss(*again, *options)
+            stamps = self.stamps()
+            done, rows = self.sweep(*vary, status=1)
+            self.assertIn(words, done.stderr)
+            self.assertEqual((rows[0]["status"], self.stamps()), ("failed", stamps))
+            self.assertNotIn(case.name, self.sweep(*vary, "--plan")[0].stdout)
+        self.assertAlmostEqual(float(self.sweep(*vary, "--overwrite")[1][0]["puck.dx"]), 0.5)
+
+    def test_each_cases_warnings_are_printed(self):
+        for _ in "run", "from before":
+            done, rows = self.sweep("--vary", "bodies.wheel.inertia=[1,1,1],[1,3,1]", "-q",
+                                    "--set", f"{SPEED}=0")
+            self.assertEqual([row["warnings"] for row in rows], ["0", "1"])
+            self.assertRegex(done.stderr, f'^Warning: {rows[1]["case"]}: .*"wheel".*\n$')
+
     def test_failed_cases_spare_the_others(self):
         """The first is a wrong model, and the second does not converge."""
         done, rows = self.sweep(
@@ -98,7 +124,8 @@ class SweepTest(Case):
                 return run_sweep(client, self.model,
                                  {FRICTION: [0.25, -1, 0.5], "gravity": [[0, 0, -10]]},
                                  self.folder, monolithic=True, program=BIN / "percuss")
-            rows = sweep()
+            with self.assertWarnsRegex(UserWarning, "crank"):
+                rows = sweep()
             stamps = self.stamps()
             self.assertEqual(sweep(), rows)
             self.assertEqual(self.stamps(), stamps)

@@ -11,6 +11,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -70,6 +71,9 @@ def call(command: Sequence[str]) -> str:
         raise BadInput(done.stderr.strip())
     if done.returncode != 0 and not done.stdout:
         raise PercussError(done.stderr.strip())
+    for line in done.stderr.splitlines():
+        if line.startswith("Warning: "):
+            warnings.warn(line.removeprefix("Warning: "), stacklevel=3)
     return done.stdout
 
 

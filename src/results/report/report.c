@@ -1,5 +1,6 @@
 #include "results/report/report.h"
 
+#include "results/ownership.h"
 #include "results/recorder.h"
 #include "results/report/assets.h"
 #include "results/report/run_data.h"
@@ -91,7 +92,8 @@ static pcs_status write_sweep(const char *directory, run_list *runs, pcs_text *j
 
 static pcs_status write_runs(const pcs_report_options *options, run_list *runs, pcs_text *json,
                              pcs_error *error) {
-    if (options->count == 1 && pcs_disk_has(options->directories[0], PCS_SWEEP_TABLE_FILE))
+    if (options->count == 1 && pcs_disk_has(options->directories[0], PCS_SWEEP_TABLE_FILE) &&
+        !pcs_disk_has(options->directories[0], PCS_SUMMARY_FILE))
         PCS_TRY(write_sweep(options->directories[0], runs, json, error));
     else
         for (size_t i = 0; i < options->count; i++)
@@ -136,12 +138,14 @@ static pcs_status write_page(const pcs_report_options *options, pcs_text *page, 
 pcs_status pcs_report_write(const pcs_report_options *options, pcs_error *error) {
     if (options->count == 0)
         return pcs_fail(error, PCS_BAD_INPUT, "a report needs a folder of results");
+    char usual[PATH_MAX];
+    PCS_TRY(pcs_disk_join(usual, options->directories[0], PCS_REPORT_FILE, error));
+    const char *path = options->path ? options->path : usual;
+    PCS_TRY(pcs_check_replaceable(path, PCS_REPORT_HEAD, error));
     pcs_text page = {0};
     pcs_status status = write_page(options, &page, error);
     if (status == PCS_OK)
-        status = options->path
-                     ? pcs_disk_replace(options->path, &page, false, error)
-                     : pcs_disk_replace_in(options->directories[0], PCS_REPORT_FILE, &page, error);
+        status = pcs_disk_replace(path, &page, false, error);
     pcs_text_free(&page);
     return status;
 }

@@ -5,14 +5,13 @@
 #include <percuss/status.h>
 #include <stddef.h>
 
-#define PCS_SWEEP_TABLE_FILE "sweep.csv"
-
 typedef struct pcs_report_options {
     const char *const *directories; /* one sweep, or one run each; several are overlaid */
     size_t count;
     const char *path; /* of the page; NULL: report.html in the first directory */
 } pcs_report_options;
 
+/* It replaces no file but an earlier report. */
 pcs_status pcs_report_write(const pcs_report_options *options, pcs_error *error);
 
 #endif

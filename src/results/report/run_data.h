@@ -4,7 +4,7 @@
 
 #include "model/model.h"
 #include "results/folder.h"
-#include "results/report/results.h"
+#include "results/reader.h"
 #include "results/report/series.h"
 
 typedef struct pcs_run_data {

@@ -1,4 +1,4 @@
-#include "results/report/results.h"
+#include "results/reader.h"
 
 #include "base/memory.h"
 #include "results/recorder.h"

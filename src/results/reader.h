@@ -1,6 +1,6 @@
 /* Reading result files back: the summary, and CSV tables row by row. */
-#ifndef PCS_REPORT_RESULTS_H
-#define PCS_REPORT_RESULTS_H
+#ifndef PCS_RESULTS_READER_H
+#define PCS_RESULTS_READER_H
 
 #include "model/document.h"
 #include "results/disk.h"
