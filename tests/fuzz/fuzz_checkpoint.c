@@ -101,13 +101,17 @@ static uint8_t *damage(const void *state, size_t *size, const uint8_t *changes, 
     return copy;
 }
 
-static void try_engine(const subject *s, const uint8_t *changes, size_t length) {
-    size_t size = s->engine_size;
-    uint8_t *state = damage(s->engine_state, &size, changes, length);
+static void load_and_step(const subject *s, const uint8_t *state, size_t size) {
     if (pcs_engine_load(s->engine, state, size, NULL) == PCS_OK) {
         pcs_engine_snapshot(s->engine);
         take_step(s->engine, s->model);
     }
+}
+
+static void try_engine(const subject *s, const uint8_t *changes, size_t length) {
+    size_t size = s->engine_size;
+    uint8_t *state = damage(s->engine_state, &size, changes, length);
+    load_and_step(s, state, size);
     free(state);
 }
 
@@ -151,7 +155,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     subject *s = subjects + data[0] % SUBJECT_COUNT;
     if (!s->model)
         prepare(s, texts[data[0] % SUBJECT_COUNT]);
-    pcs_engine_load(s->engine, data + 1, size - 1, NULL);
+    load_and_step(s, data + 1, size - 1);
     try_migrations(s, data + 1, size - 1);
     try_engine(s, data + 1, size - 1);
     try_recorder(s, data + 1, size - 1);
