@@ -1,7 +1,8 @@
 # Built only on request: bench/run does that. A peer that is not installed is skipped.
-add_executable(percuss-bench EXCLUDE_FROM_ALL main.c measure.c simulation.c sliding.c coupled.c
-                                              recording.c chain.c programs.c)
-target_link_libraries(percuss-bench PRIVATE percuss-engine)
+add_executable(percuss-bench EXCLUDE_FROM_ALL main.c measure.c simulation.c whole_run.c sliding.c
+                                              coupled.c recording.c chain.c programs.c
+                                              mechanism_scenes.c mechanisms.c earlier.c)
+target_link_libraries(percuss-bench PRIVATE percuss-engine ${CMAKE_DL_LIBS})
 target_compile_definitions(percuss-bench PRIVATE BENCH_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 include(exchange.cmake)
@@ -28,18 +29,13 @@ if(TARGET siconos-numerics)
   endif()
 endif()
 
-find_path(MUJOCO_INCLUDE mujoco/mujoco.h)
-find_library(MUJOCO_LIBRARY mujoco)
-if(MUJOCO_INCLUDE AND MUJOCO_LIBRARY)
-  # Later releases replace this way to read a model from memory.
-  include(CheckSymbolExists)
-  set(CMAKE_REQUIRED_INCLUDES ${MUJOCO_INCLUDE})
-  set(CMAKE_REQUIRED_LIBRARIES ${MUJOCO_LIBRARY})
-  check_symbol_exists(mj_makeEmptyFileVFS mujoco/mujoco.h MUJOCO_HAS_MEMORY_FILES)
-endif()
-if(MUJOCO_HAS_MEMORY_FILES)
+# bench/run installs it here.
+set(mujoco ${PROJECT_BINARY_DIR}/mujoco)
+if(EXISTS ${mujoco}/lib/libmujoco.so)
   target_sources(percuss-bench PRIVATE mujoco_peer.c)
-  target_include_directories(percuss-bench SYSTEM PRIVATE ${MUJOCO_INCLUDE})
-  target_link_libraries(percuss-bench PRIVATE ${MUJOCO_LIBRARY})
+  target_include_directories(percuss-bench SYSTEM PRIVATE ${mujoco}/include)
+  # It needs the newer C++ library that comes with it.
+  target_link_libraries(percuss-bench PRIVATE ${mujoco}/lib/libmujoco.so
+                                              ${mujoco}/lib/libstdc++.so.6)
   target_compile_definitions(percuss-bench PRIVATE HAVE_MUJOCO)
 endif()

@@ -10,8 +10,11 @@ typedef struct bench_settings {
     const char *problems; /* a folder of Siconos files, or NULL */
     const char *programs; /* the folder of percuss and percussd */
     const char *scratch;  /* an empty folder */
+    const char *earlier;  /* the libpercuss.so of another commit, or NULL */
 } bench_settings;
 
+void bench_mechanisms(const bench_settings *settings);
+void bench_links(const bench_settings *settings);
 void bench_step(const bench_settings *settings);
 void bench_scaling(const bench_settings *settings);
 void bench_threads(const bench_settings *settings);
@@ -20,10 +23,14 @@ void bench_exchange(const bench_settings *settings);
 void bench_recording(const bench_settings *settings);
 void bench_chain(const bench_settings *settings);
 void bench_mbdyn(const bench_settings *settings);
+void bench_earlier(const bench_settings *settings);
 
 /* In seconds. The processor time is that of the calling thread. */
 double wall_time(void);
 double processor_time(void);
+
+/* In bytes. */
+double heap_in_use(void);
 
 /* Something to time: `run` does `count` repetitions. */
 typedef struct contender {
@@ -31,13 +38,14 @@ typedef struct contender {
     void *context;
     size_t batch;   /* repetitions between readings of the clock; 0: about a millisecond's worth */
     double seconds; /* the result, for one repetition */
+    void (*prepare)(void *context); /* before each batch, and not timed; or NULL */
 } contender;
 
 /* Runs the contenders in turn for about `seconds` in all, so that a change of load meets them
  * alike, and gives each the median of its batches. */
 void race(contender *contenders, size_t count, double (*clock)(void), double seconds);
 
-typedef enum bound { AT_LEAST, AT_MOST } bound;
+typedef enum bound { AT_LEAST, AT_MOST, NO_TARGET } bound;
 
 /* Prints a result beside its target, and keeps it for the summary. */
 PCS_PRINTF(4, 5) void report(double value, bound kind, double target, const char *format, ...);

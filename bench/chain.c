@@ -1,22 +1,26 @@
 /* How the cost of nsga grows with the length of a chain that falls from the horizontal. */
 #include "bench.h"
-#include "results/text.h"
+#include "models.h"
 #include "simulation.h"
 
-static simulation *open_chain(size_t links) {
-    pcs_text model = {0};
-    pcs_text_add(&model,
+void write_falling_chain(pcs_text *model, size_t links) {
+    pcs_text_add(model,
                  "percuss: 1\ngravity: [0, 0, -9.81]\nintegrator: {method: nsga}\nbodies:\n");
     for (size_t i = 0; i < links; i++)
-        pcs_text_format(&model,
+        pcs_text_format(model,
                         "- {name: b%zu, mass: 1, inertia: [0.01, 0.09, 0.09],"
                         " position: [%zu.5, 0, 0]}\n",
                         i, i);
-    pcs_text_add(&model, "joints:\n- {type: spherical, between: [ground, b0], point: [0, 0, 0]}\n");
+    pcs_text_add(model, "joints:\n- {type: spherical, between: [ground, b0], point: [0, 0, 0]}\n");
     for (size_t i = 1; i < links; i++)
-        pcs_text_format(&model, "- {type: %s, between: [b%zu, b%zu], point: [%zu, 0, 0]}\n",
+        pcs_text_format(model, "- {type: %s, between: [b%zu, b%zu], point: [%zu, 0, 0]}\n",
                         i % 2 ? "revolute, axis: [0, 1, 0]" : "spherical", i - 1, i, i);
-    simulation *s = simulation_open(pcs_text_string(&model));
+}
+
+static simulation *open_chain(size_t links) {
+    pcs_text model = {0};
+    write_falling_chain(&model, links);
+    simulation *s = simulation_open(&todays_engine, pcs_text_string(&model), false);
     pcs_text_free(&model);
     return s;
 }

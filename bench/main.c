@@ -8,6 +8,8 @@ static const struct section {
     void (*run)(const bench_settings *settings);
     const char *subject;
 } sections[] = {
+    {"mechanisms", bench_mechanisms, "a box, a chain, a quadruped and a linkage, beside MuJoCo"},
+    {"links", bench_links, "200 jointed links sliding on a floor, beside 20"},
     {"step", bench_step, "nodes sliding with friction, beside Siconos Kernel and MuJoCo"},
     {"scaling", bench_scaling, "cost and memory from 1,000 to 100,000 nodes"},
     {"threads", bench_threads, "100,000 nodes on one thread and on two"},
@@ -16,12 +18,13 @@ static const struct section {
     {"recording", bench_recording, "the recorder's CSV beside printf"},
     {"chain", bench_chain, "1,000 jointed bodies beside 100, under nsga"},
     {"mbdyn", bench_mbdyn, "percuss mbdyn beside MBDyn's own contact elements"},
+    {"earlier", bench_earlier, "the engine beside that of the commit given to --against"},
 };
 
 enum { SECTION_COUNT = sizeof sections / sizeof *sections };
 
 static int usage(FILE *stream, int status) {
-    fputs("Usage: bench/run [--problems FOLDER] [SECTION]...\n\n"
+    fputs("Usage: bench/run [--problems FOLDER] [--against COMMIT] [SECTION]...\n\n"
           "FOLDER holds LCP and friction problems in Siconos's format. Sections (default: all):\n",
           stream);
     for (size_t i = 0; i < SECTION_COUNT; i++)
@@ -36,6 +39,8 @@ static const char **option_value(bench_settings *settings, const char *option) {
         return &settings->problems;
     if (strcmp(option, "--programs") == 0)
         return &settings->programs;
+    if (strcmp(option, "--earlier-library") == 0)
+        return &settings->earlier;
     return strcmp(option, "--scratch") == 0 ? &settings->scratch : NULL;
 }
 

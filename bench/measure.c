@@ -1,10 +1,11 @@
 #include "bench.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-enum { MOST_ROUNDS = 2000, LEAST_ROUNDS = 3, MOST_LINES = 64, LINE_SIZE = 200 };
+enum { MOST_ROUNDS = 2000, LEAST_ROUNDS = 3, MOST_LINES = 128, LINE_SIZE = 200 };
 
 static struct {
     char lines[MOST_LINES][LINE_SIZE];
@@ -26,6 +27,11 @@ double processor_time(void) {
     return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
+double heap_in_use(void) {
+    struct mallinfo2 heap = mallinfo2();
+    return (double)(heap.uordblks + heap.hblkhd);
+}
+
 void *allocate(size_t count, size_t size) {
     void *memory = calloc(count ? count : 1, size);
     if (!memory) {
@@ -43,6 +49,8 @@ void require(pcs_status status, const pcs_error *error) {
 }
 
 static double time_batch(contender *c, double (*clock)(void)) {
+    if (c->prepare)
+        c->prepare(c->context);
     double start = clock();
     c->run(c->context, c->batch);
     return clock() - start;
@@ -82,12 +90,14 @@ static void keep(const char *verdict, const char *figures, const char *format, v
 
 void report(double value, bound kind, double target, const char *format, ...) {
     char figures[64];
-    snprintf(figures, sizeof figures, "%8.*f  target %s %g", value < 100 ? 2 : 0, value,
-             kind == AT_LEAST ? ">=" : "<=", target);
+    snprintf(figures, sizeof figures / 2, "%8.*f", value < 100 ? 2 : 0, value);
+    bool met = kind == AT_LEAST ? value >= target : value <= target;
+    if (kind != NO_TARGET)
+        snprintf(figures + strlen(figures), sizeof figures / 2, "  target %s %g",
+                 kind == AT_LEAST ? ">=" : "<=", target);
     va_list arguments;
     va_start(arguments, format);
-    keep((kind == AT_LEAST ? value >= target : value <= target) ? "met" : "MISSED", figures, format,
-         arguments);
+    keep(kind == NO_TARGET ? "" : met ? "met" : "MISSED", figures, format, arguments);
     va_end(arguments);
 }
 

@@ -2,15 +2,56 @@
 
 #include "bench.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
-simulation *simulation_open(const char *model) {
-    simulation *s = allocate(1, sizeof *s);
+const engine_calls todays_engine = {pcs_model_parse,
+                                    pcs_model_step,
+                                    pcs_model_free,
+                                    pcs_engine_open,
+                                    pcs_engine_open_monolithic,
+                                    pcs_engine_step,
+                                    pcs_engine_commit,
+                                    pcs_engine_snapshot,
+                                    pcs_engine_close};
+
+static void *require_loaded(void *address) {
     pcs_error error;
-    require(pcs_model_parse(model, strlen(model), NULL, &s->model, &error), &error);
-    require(pcs_engine_open(s->model, NULL, &s->engine, &error), &error);
-    s->request.h = pcs_model_step(s->model);
+    require(address ? PCS_OK : pcs_fail(&error, PCS_BAD_INPUT, "%s", dlerror()), &error);
+    return address;
+}
+
+static void find_call(void *library, const char *name, void *call) {
+    void *address = require_loaded(dlsym(library, name));
+    memcpy(call, &address, sizeof address);
+}
+
+/* This program exports no names, so the library calls only its own. */
+engine_calls load_engine(const char *library) {
+    void *handle = require_loaded(dlopen(library, RTLD_NOW | RTLD_LOCAL));
+    engine_calls calls;
+    find_call(handle, "pcs_model_parse", &calls.parse);
+    find_call(handle, "pcs_model_step", &calls.model_step);
+    find_call(handle, "pcs_model_free", &calls.free_model);
+    find_call(handle, "pcs_engine_open", &calls.open);
+    find_call(handle, "pcs_engine_open_monolithic", &calls.open_monolithic);
+    find_call(handle, "pcs_engine_step", &calls.step);
+    find_call(handle, "pcs_engine_commit", &calls.commit);
+    find_call(handle, "pcs_engine_snapshot", &calls.snapshot);
+    find_call(handle, "pcs_engine_close", &calls.close);
+    return calls;
+}
+
+simulation *simulation_open(const engine_calls *calls, const char *model, bool monolithic) {
+    simulation *s = allocate(1, sizeof *s);
+    s->calls = calls;
+    pcs_error error;
+    require(calls->parse(model, strlen(model), NULL, &s->model, &error), &error);
+    require(monolithic ? calls->open_monolithic(s->model, &s->engine, &error)
+                       : calls->open(s->model, NULL, &s->engine, &error),
+            &error);
+    s->request.h = calls->model_step(s->model);
     return s;
 }
 
@@ -19,20 +60,20 @@ void simulation_run(void *context, size_t steps) {
     pcs_error error;
     while (steps-- > 0) {
         s->request.step++;
-        require(pcs_engine_step(s->engine, &s->request, &s->reply, &error), &error);
+        require(s->calls->step(s->engine, &s->request, &s->reply, &error), &error);
     }
 }
 
 const pcs_snapshot *simulation_snapshot(simulation *s) {
-    pcs_engine_commit(s->engine);
-    const pcs_snapshot *snapshot = pcs_engine_snapshot(s->engine);
+    s->calls->commit(s->engine);
+    const pcs_snapshot *snapshot = s->calls->snapshot(s->engine);
     require(snapshot ? PCS_OK : PCS_NO_MEMORY, &(pcs_error){.message = "out of memory"});
     return snapshot;
 }
 
 void simulation_close(void *context) {
     simulation *s = context;
-    pcs_engine_close(&s->engine);
-    pcs_model_free(&s->model);
+    s->calls->close(&s->engine);
+    s->calls->free_model(&s->model);
     free(s);
 }

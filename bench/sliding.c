@@ -2,23 +2,29 @@
 #include "sliding.h"
 
 #include "bench.h"
+#include "models.h"
 #include "simulation.h"
 
-#include <malloc.h>
 #include <math.h>
 #include <string.h>
 
+void write_sliding_nodes(pcs_text *model, size_t nodes, const char *cone, int threads) {
+    pcs_text_format(model,
+                    "percuss: 1\ntime: {step: %g}\ngravity: [%.17g, 0, %g]\n"
+                    "contact: {cone: %s}\nintegrator: {threads: %d}\n"
+                    "nodes: [{name: 'n{i}', mass: 1, position: [0, 0, 0], velocity: [%g, 0, 0],"
+                    " repeat: %zu, shift: [0, 1, 0]}]\n"
+                    "planes: [{point: [0, 0, 0], normal: [0, 0, 1], friction: %g}]\n",
+                    SLIDING_STEP, SLIDING_FRICTION * SLIDING_GRAVITY, -SLIDING_GRAVITY, cone,
+                    threads, SLIDING_SPEED, nodes, SLIDING_FRICTION);
+}
+
 static simulation *open_sliding(size_t nodes, const char *cone, int threads) {
-    char model[512];
-    snprintf(model, sizeof model,
-             "percuss: 1\ntime: {step: %g}\ngravity: [%.17g, 0, %g]\n"
-             "contact: {cone: %s}\nintegrator: {threads: %d}\n"
-             "nodes: [{name: 'n{i}', mass: 1, position: [0, 0, 0], velocity: [%g, 0, 0],"
-             " repeat: %zu, shift: [0, 1, 0]}]\n"
-             "planes: [{point: [0, 0, 0], normal: [0, 0, 1], friction: %g}]\n",
-             SLIDING_STEP, SLIDING_FRICTION * SLIDING_GRAVITY, -SLIDING_GRAVITY, cone, threads,
-             SLIDING_SPEED, nodes, SLIDING_FRICTION);
-    return simulation_open(model);
+    pcs_text model = {0};
+    write_sliding_nodes(&model, nodes, cone, threads);
+    simulation *s = simulation_open(&todays_engine, pcs_text_string(&model), false);
+    pcs_text_free(&model);
+    return s;
 }
 
 static void *open_faceted(size_t nodes) {
@@ -109,11 +115,6 @@ void bench_step(const bench_settings *settings) {
     compare(fmin(hundred[PYRAMIDAL], hundred[ELLIPTIC]), hundred, 10,
             "times as fast as MuJoCo, 100 nodes");
     compare(one[KERNEL], one, 25, "times as fast as Siconos Kernel, 1 node");
-}
-
-static double heap_in_use(void) {
-    struct mallinfo2 heap = mallinfo2();
-    return (double)(heap.uordblks + heap.hblkhd);
 }
 
 static double spread(const double values[3]) {

@@ -12,8 +12,7 @@ test_packages=("${build_packages[@]}" g++ gfortran libcunit1-dev libsundials-dev
     python3 python3-zmq python3-msgpack python3-numpy python3-scipy python3-pandas python3-yaml
     python3-jsonschema python3-distributed python3-pip python3-setuptools python3-wheel
     procps dpkg-dev file groff-base 'chromium?' 'python3-siconos?' 'libsiconos-kernel-dev?')
-lint_packages=(git clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck
-    'libmujoco-dev?')
+lint_packages=(git clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck)
 
 die() {
     echo "${0##*/}: $*" >&2
@@ -88,6 +87,20 @@ quietly() {
     output=$("$@" 2>&1) && return
     echo "$output" >&2
     return 1
+}
+
+# install_conda PREFIX PACKAGE, for what Debian lacks. Fails if there is no micromamba.
+install_conda() {
+    local mark=$1/.installed
+    [[ -f $mark && $(<"$mark") == "$2" ]] && return
+    command -v micromamba >/dev/null &&
+        quietly timeout 120 micromamba create -y -p "$1" -c conda-forge "$2" &&
+        echo "$2" >"$mark"
+}
+
+# install_mujoco BUILD FOLDER, where bench/CMakeLists.txt looks for it.
+install_mujoco() {
+    install_conda "$1/mujoco" 'libmujoco>=3.12,<4'
 }
 
 # It affects only folders that are not configured yet.
