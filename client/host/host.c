@@ -164,6 +164,8 @@ pcs_status pcs_host_step(pcs_host *host, uint64_t step, double t, double h, pcs_
 
 void pcs_host_archive(pcs_host *host, pcs_archive *archive) {
     size_t size = 3 * host->model->server_node_count;
+    size_t added = 6 * host->model->added_frame_count,
+           listed = 6 * host->model->frame_count - added;
     pcs_archive_section(archive, "host.shape");
     pcs_archive_expect(archive, size);
     pcs_archive_expect(archive, host->step != NULL);
@@ -174,6 +176,8 @@ void pcs_host_archive(pcs_host *host, pcs_archive *archive) {
     pcs_archive_section(archive, "host.impulse");
     pcs_archive_doubles(archive, host->impulse, size);
     pcs_archive_section(archive, "host.reaction");
-    pcs_archive_doubles(archive, host->reaction, 6 * host->model->frame_count);
+    pcs_archive_doubles(archive, host->reaction, listed);
+    pcs_archive_optional_doubles(archive, "host.added_reaction",
+                                 added > 0 ? host->reaction + listed : NULL, added);
     pcs_archive_ledger(archive, &host->energy, &host->totals);
 }

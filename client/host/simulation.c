@@ -7,7 +7,8 @@
 
 struct pcs_simulation {
     const pcs_model *model;
-    pcs_engine *engine; /* if monolithic */
+    pcs_model *with_frames; /* what the host and the server take, if it has to add frames */
+    pcs_engine *engine;     /* if monolithic */
     pcs_host host;
     pcs_merged merged;
     const pcs_snapshot *snapshot;
@@ -29,10 +30,25 @@ static void archive_own(pcs_simulation *self, pcs_archive *archive) {
     pcs_archive_doubles(archive, &self->merged.initial_energy, 1);
 }
 
+static pcs_status misfit(pcs_error *error) {
+    return pcs_fail(error, PCS_BAD_INPUT,
+                    "the checkpoint does not fit this run: it was made with another model, or the "
+                    "other choice of --monolithic");
+}
+
 static pcs_status connect_host(pcs_simulation *self, pcs_session_options options,
-                               pcs_error *error) {
-    const pcs_model *model = self->model;
+                               const pcs_archive *resume, pcs_error *error) {
+    PCS_TRY(pcs_model_refuse_riders(self->model, error));
+    PCS_TRY(pcs_model_add_frames(self->model, PCS_ADD_FOR_BODIES, &self->with_frames, error));
+    const pcs_model *model = self->with_frames ? self->with_frames : self->model;
     PCS_TRY(pcs_host_init(&self->host, model, error));
+    if (resume && model->added_frame_count > 0) {
+        /* The server's state may lack those frames, so it is opened with their present motion. */
+        pcs_archive preview = *resume;
+        pcs_host_archive(&self->host, &preview);
+        if (preview.failed)
+            return misfit(error);
+    }
     options.model = pcs_model_text(model);
     options.start = pcs_host_start(&self->host);
     options.node_count = model->server_node_count;
@@ -43,12 +59,6 @@ static pcs_status connect_host(pcs_simulation *self, pcs_session_options options
     return pcs_merged_init(&self->merged, &self->host, start) ? PCS_OK : pcs_out_of_memory(error);
 }
 
-static pcs_status misfit(pcs_error *error) {
-    return pcs_fail(error, PCS_BAD_INPUT,
-                    "the checkpoint does not fit this run: it was made with another model, or the "
-                    "other choice of --monolithic");
-}
-
 static pcs_status start(pcs_simulation *self, const pcs_session_options *connection,
                         pcs_archive *resume, pcs_error *error) {
     pcs_session_options options = connection ? *connection : (pcs_session_options){0};
@@ -57,7 +67,7 @@ static pcs_status start(pcs_simulation *self, const pcs_session_options *connect
         if (resume->failed)
             return misfit(error);
     }
-    PCS_TRY(connection ? connect_host(self, options, error)
+    PCS_TRY(connection ? connect_host(self, options, resume, error)
                        : pcs_engine_open_monolithic(self->model, &self->engine, error));
     if (resume && self->engine)
         PCS_TRY(pcs_engine_load(self->engine, options.state, options.state_size, error));
@@ -149,6 +159,7 @@ pcs_status pcs_simulation_close(pcs_simulation **simulation, pcs_error *error) {
     pcs_engine_close(&self->engine);
     pcs_merged_free(&self->merged);
     pcs_host_free(&self->host);
+    pcs_model_free(&self->with_frames);
     free(self);
     *simulation = NULL;
     return status;

@@ -15,6 +15,7 @@ static const double connect_pause = 0.002; /* s */
 
 struct pcs_mbdyn {
     const pcs_model *model;
+    pcs_model *with_frames; /* stands in for the caller's model, if frames have to be added */
     pcs_mbdyn_options options;
     pcs_mbdyn_points points;
     pcs_mbdyn_process process;
@@ -32,9 +33,11 @@ pcs_status pcs_mbdyn_open(const pcs_model *model, const pcs_mbdyn_options *optio
     pcs_mbdyn *b = *bridge = calloc(1, sizeof *b);
     if (!b)
         return pcs_out_of_memory(error);
-    b->model = model;
     b->options = *options;
-    pcs_status status = pcs_mbdyn_points_init(&b->points, model, error);
+    pcs_status status = pcs_model_add_frames(model, PCS_ADD_FOR_MBDYN, &b->with_frames, error);
+    b->model = b->with_frames ? b->with_frames : model;
+    if (status == PCS_OK)
+        status = pcs_mbdyn_points_init(&b->points, b->model, error);
     if (status == PCS_OK)
         status = pcs_mbdyn_process_prepare(&b->process, options->deck, error);
     if (status != PCS_OK)
@@ -55,6 +58,7 @@ void pcs_mbdyn_close(pcs_mbdyn **bridge) {
     pcs_engine_close(&b->engine);
     if (b->session)
         pcs_session_close(&b->session, NULL);
+    pcs_model_free(&b->with_frames);
     free(b);
     *bridge = NULL;
 }

@@ -1,5 +1,6 @@
 #include "mbdyn/points.h"
 
+#include "base/frame.h"
 #include "base/rotation.h"
 
 #include <errno.h>
@@ -28,7 +29,7 @@ static pcs_status check_model(const pcs_model *model, pcs_error *error) {
                         "trapezoidal (`crank nicolson`) or constant-force (`implicit euler`)",
                         model->source);
     for (const pcs_node *node = model->nodes; node < model->nodes + model->node_count; node++)
-        if (node->side == PCS_SERVER && !node->fixed && !node->mbdyn)
+        if (node->side == PCS_SERVER && !node->fixed && !node->mbdyn && node->frame == PCS_NONE)
             return unplaced(model, node->line, "node", node->name, error);
     for (size_t i = 0; i < model->frame_count; i++)
         if (!model->frames[i].mbdyn)
@@ -44,7 +45,7 @@ pcs_status pcs_mbdyn_points_init(pcs_mbdyn_points *points, const pcs_model *mode
         model->node_count > model->server_node_count && model->body_count + model->joint_count == 0;
     for (const pcs_node *node = model->nodes; node < model->nodes + model->node_count; node++) {
         points->first_frame += is_point(node);
-        points->both_sides &= node->mbdyn || node->fixed;
+        points->both_sides &= node->mbdyn || node->fixed || node->frame != PCS_NONE;
     }
     points->count = points->first_frame + model->frame_count;
     if (points->count == 0)
@@ -134,6 +135,9 @@ static pcs_frame motion_of(const pcs_mbdyn_wire *wire, size_t at, const pcs_mbdy
 void pcs_mbdyn_points_take_motion(pcs_mbdyn_points *points, const pcs_mbdyn_wire *wire,
                                   double earlier) {
     const pcs_model *model = points->model;
+    for (size_t i = 0; i < model->frame_count; i++)
+        points->frames[i] =
+            motion_of(wire, 3 * (points->first_frame + i), model->frames[i].mbdyn, earlier);
     size_t at = 0;
     for (size_t i = 0; i < model->node_count; i++) {
         const pcs_node *node = &model->nodes[i];
@@ -143,6 +147,11 @@ void pcs_mbdyn_points_take_motion(pcs_mbdyn_points *points, const pcs_mbdyn_wire
             position = v3_load(frame.position);
             velocity = v3_load(frame.velocity);
             at += 3;
+        } else if (node->frame != PCS_NONE) {
+            const pcs_frame *frame = &points->frames[node->frame];
+            position = pcs_frame_point(
+                frame, pcs_frame_local(&model->frames[node->frame].start, position));
+            velocity = pcs_frame_velocity_at(frame, position);
         }
         v3_store(points->all_position + 3 * i, position);
         v3_store(points->all_velocity + 3 * i, velocity);
@@ -151,8 +160,6 @@ void pcs_mbdyn_points_take_motion(pcs_mbdyn_points *points, const pcs_mbdyn_wire
             v3_store(points->velocity + 3 * node->slot, velocity);
         }
     }
-    for (size_t i = 0; i < model->frame_count; i++)
-        points->frames[i] = motion_of(wire, at + 3 * i, model->frames[i].mbdyn, earlier);
 }
 
 void pcs_mbdyn_points_give_forces(const pcs_mbdyn_points *points, const pcs_reply *reply,

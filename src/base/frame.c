@@ -21,8 +21,10 @@ pcs_frame pcs_frame_between(const pcs_frame *from, const pcs_frame *to, double f
 }
 
 static void move_frame(pcs_frame *frame, vec3 travel, vec3 turn) {
-    pcs_frame before = *frame;
     v3_accumulate(frame->position, travel);
+    if (v3_sum_abs(turn) == 0)
+        return;
+    pcs_frame before = *frame;
     pcs_rotation_advance(before.rotation, m3_transposed_times(before.rotation, turn),
                          frame->rotation);
 }

@@ -13,6 +13,11 @@ static inline vec3 pcs_frame_point(const pcs_frame *frame, vec3 local) {
     return v3_add(v3_load(frame->position), m3_times(frame->rotation, local));
 }
 
+/* The reverse. */
+static inline vec3 pcs_frame_local(const pcs_frame *frame, vec3 point) {
+    return m3_transposed_times(frame->rotation, v3_sub(point, v3_load(frame->position)));
+}
+
 /* The frame's velocity at a point of the world. */
 static inline vec3 pcs_frame_velocity_at(const pcs_frame *frame, vec3 point) {
     vec3 arm = v3_sub(point, v3_load(frame->position));

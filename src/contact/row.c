@@ -13,13 +13,8 @@ static void carry_tangents(const pcs_proximity *earlier, pcs_proximity *near) {
     near->axes[1] = v3_cross(near->axes[2], near->axes[0]);
 }
 
-void pcs_row_make(const pcs_geometry *geometry, const pcs_frame *motions, pcs_contact_id id,
-                  const pcs_row *earlier, pcs_row *row) {
-    pcs_proximity *near = &row->near;
-    pcs_geometry_measure(geometry, motions, id, near);
-    if (earlier)
-        carry_tangents(&earlier->near, near);
-    row->material = pcs_contact_material(geometry->model, id);
+static void fill_basis(const pcs_frame *motions, pcs_row *row) {
+    const pcs_proximity *near = &row->near;
     for (size_t side = 0; side < 2; side++) {
         vec3 origin = v3_load(motions[near->ends[side]].position);
         vec3 arm = v3_add(v3_sub(near->centres[side], origin), near->levers[side]);
@@ -28,6 +23,26 @@ void pcs_row_make(const pcs_geometry *geometry, const pcs_frame *motions, pcs_co
             row->basis[side][axis] = (pcs_wrench){force, v3_cross(arm, force)};
         }
     }
+}
+
+void pcs_row_make(const pcs_geometry *geometry, const pcs_frame *motions, pcs_contact_id id,
+                  const pcs_row *earlier, pcs_row *row) {
+    pcs_proximity *near = &row->near;
+    pcs_geometry_measure(geometry, motions, id, near);
+    if (earlier)
+        carry_tangents(&earlier->near, near);
+    row->material = pcs_contact_material(geometry->model, id);
+    fill_basis(motions, row);
+}
+
+void pcs_row_of_node(const pcs_geometry *geometry, const pcs_frame *motions, uint32_t node,
+                     pcs_row *row) {
+    vec3 centre = pcs_node_centre(geometry, motions, node);
+    *row = (pcs_row){.near = {.id.a = node,
+                              .axes = {v3_axis(0), v3_axis(1), v3_axis(2)},
+                              .ends = {0, geometry->mounts[node].end},
+                              .centres = {centre, centre}}};
+    fill_basis(motions, row);
 }
 
 void pcs_row_add_reactions(const pcs_geometry *geometry, const pcs_row *row, vec3 local,

@@ -25,6 +25,11 @@ const pcs_material *pcs_contact_material(const pcs_model *model, pcs_contact_id 
 void pcs_row_make(const pcs_geometry *geometry, const pcs_frame *motions, pcs_contact_id id,
                   const pcs_row *earlier, pcs_row *row);
 
+/* A row from the ground to the centre of a node, in the world's axes, for what acts on the node
+ * itself. It has no gap and no material. */
+void pcs_row_of_node(const pcs_geometry *geometry, const pcs_frame *motions, uint32_t node,
+                     pcs_row *row);
+
 /* What one side, moving so, adds to the relative velocity. */
 static inline vec3 pcs_row_side_velocity(const pcs_row *row, size_t side, const pcs_frame *motion) {
     vec3 velocity = v3_load(motion->velocity), spin = v3_load(motion->angular_velocity);

@@ -28,8 +28,7 @@ static uint32_t end_of_body(pcs_geometry *geometry, pcs_known_bodies bodies, int
 }
 
 static pcs_mount mount_on(uint32_t end, const pcs_frame *start, const pcs_node *node) {
-    vec3 arm = v3_sub(v3_load(node->position), v3_load(start->position));
-    return (pcs_mount){end, m3_transposed_times(start->rotation, arm)};
+    return (pcs_mount){end, pcs_frame_local(start, v3_load(node->position))};
 }
 
 static pcs_mount mount_of(pcs_geometry *geometry, uint32_t index, uint32_t body_end) {
@@ -106,6 +105,16 @@ bool pcs_geometry_find(pcs_geometry *geometry, const pcs_frame *motions, double 
             if (!shapes[kind]->find(geometry, motions, lookahead, geometry->nodes[i], found))
                 return false;
     return true;
+}
+
+bool pcs_geometry_sweep(pcs_geometry *geometry, const pcs_frame *motions, double duration,
+                        double margin, pcs_contact_ids *found) {
+    geometry->swept = true;
+    geometry->margin = margin;
+    bool done = pcs_geometry_find(geometry, motions, duration, found);
+    geometry->swept = false;
+    geometry->margin = 0;
+    return done;
 }
 
 bool pcs_geometry_has(const pcs_geometry *geometry, pcs_contact_id id) {

@@ -68,7 +68,9 @@ typedef struct pcs_geometry {
     size_t node_count;
     uint32_t *nodes; /* those that make contact, in rising order */
     pcs_sphere_grid grid;
-    size_t next_sphere; /* of a search in progress */
+    size_t next_sphere; /* of a search in progress, as are the next two */
+    bool swept;
+    double margin;
 } pcs_geometry;
 
 /* The bodies whose motion is known. A node on another one is a bare point, and a plane on another
@@ -88,6 +90,11 @@ void pcs_geometry_place(const pcs_geometry *geometry, double t, const pcs_frame 
  * False means no memory. */
 bool pcs_geometry_find(pcs_geometry *geometry, const pcs_frame *motions, double lookahead,
                        pcs_contact_ids *found);
+
+/* The same for those that come within `margin` on the way, and maybe a few more. One that is
+ * opening may be left out. */
+bool pcs_geometry_sweep(pcs_geometry *geometry, const pcs_frame *motions, double duration,
+                        double margin, pcs_contact_ids *found);
 
 /* Whether the model allows this contact; any numbers may be asked about. */
 bool pcs_geometry_has(const pcs_geometry *geometry, pcs_contact_id id);

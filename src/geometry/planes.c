@@ -72,7 +72,7 @@ static bool find(pcs_geometry *geometry, const pcs_frame *motions, double lookah
             v3_dot(normal, v3_sub(velocity, pcs_frame_velocity_at(&motions[end], centre)));
         if (end != own &&
             pcs_gap_closes(pcs_plane_gap(normal, origin, centre, radius), opening, lookahead,
-                           pcs_plane_rounding(origin, centre, radius)) &&
+                           pcs_plane_rounding(origin, centre, radius) + geometry->margin) &&
             !pcs_contact_ids_add(found, (pcs_contact_id){PCS_CONTACT_PLANE, node, index, 0}))
             return false;
     }

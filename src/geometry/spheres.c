@@ -2,7 +2,9 @@
 #include "geometry/shapes.h"
 
 static bool has_contact(const pcs_geometry *geometry, pcs_contact_id id) {
+    const pcs_node *nodes = geometry->model->nodes;
     return id.b > id.a && id.b < geometry->model->node_count &&
+           (nodes[id.a].body == PCS_NONE || nodes[id.a].body != nodes[id.b].body) &&
            geometry->mounts[id.b].end != PCS_NO_END &&
            geometry->mounts[id.b].end != geometry->mounts[id.a].end;
 }
@@ -37,8 +39,10 @@ static void prepare(pcs_geometry *geometry, const pcs_frame *motions, double loo
         uint32_t node = model->spheres[i];
         double radius = model->nodes[node].radius;
         vec3 centre = pcs_node_centre(geometry, motions, node);
-        centre = v3_step(centre, lookahead,
-                         pcs_frame_velocity_at(&motions[geometry->mounts[node].end], centre));
+        vec3 velocity = pcs_frame_velocity_at(&motions[geometry->mounts[node].end], centre);
+        centre = v3_step(centre, geometry->swept ? lookahead / 2 : lookahead, velocity);
+        if (geometry->swept)
+            radius += (lookahead * v3_norm(velocity) + geometry->margin) / 2;
         geometry->grid.spheres[i] =
             (pcs_sphere){centre, radius + pcs_gap_rounding(v3_sum_abs(centre) + radius)};
     }

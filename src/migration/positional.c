@@ -1,75 +1,8 @@
 /* Release 1.0.0 stored bare fields, one after another. Each function here walks one part of that
  * form and writes today's sections. The numbers are that release's, so none comes from a header.
  * When a section changes before the next release, change what is written here to match. */
+#include "migration/positional.h"
 #include "geometry/geometry.h"
-#include "migration/migration.h"
-
-enum {
-    POSITIONAL_FORMAT = 1,
-    WORD = 8,
-    SOLVER_NAME_BYTES = 63,
-    /* In words. */
-    FRAME = 18,
-    TRACE = 7,
-    ENERGIES = 8,
-    TOTALS = 9
-};
-
-typedef struct migration {
-    pcs_archive from, to;
-    const pcs_model *model;
-} migration;
-
-static void section(migration *m, const char *name) {
-    if (!m->from.failed)
-        pcs_archive_section(&m->to, name);
-}
-
-static void put(migration *m, uint64_t value) {
-    if (!m->from.failed)
-        pcs_archive_u64(&m->to, &value);
-}
-
-static uint64_t take(migration *m, uint64_t most) {
-    return pcs_archive_bounded(&m->from, 0, most);
-}
-
-static uint64_t copy_number(migration *m, uint64_t most) {
-    uint64_t value = take(m, most);
-    put(m, value);
-    return value;
-}
-
-/* No list is longer than the bytes that hold it. */
-static size_t copy_count(migration *m) {
-    return copy_number(m, m->from.capacity);
-}
-
-static void copy_bytes(migration *m, size_t size) {
-    m->from.failed |= size > m->from.capacity - m->from.size;
-    if (m->from.failed)
-        return;
-    pcs_archive_bytes(&m->to, (void *)(m->from.source + m->from.size), size);
-    m->from.size += size;
-}
-
-static void copy(migration *m, size_t words) {
-    copy_bytes(m, WORD * words);
-}
-
-static void copy_section(migration *m, const char *name, size_t words) {
-    section(m, name);
-    copy(m, words);
-}
-
-static void copy_block_section(migration *m, const char *name) {
-    section(m, name);
-    copy_bytes(m, copy_count(m));
-}
-
-static void skip_version(migration *m) {
-    pcs_archive_expect(&m->from, POSITIONAL_FORMAT);
-}
 
 /* The integrator's state */
 
@@ -169,38 +102,6 @@ static void force_coupling(migration *m, bool monolithic) {
     copy_section(m, "force.initial_energy", 1);
 }
 
-static void motion_port(migration *m) {
-    copy(m, 3);         /* kind, node, and the index of its pair or second sphere */
-    copy(m, 4);         /* state, rows, idle, struck */
-    copy(m, 6);         /* force, refund */
-    copy(m, 3 * TRACE); /* echo */
-    copy(m, 6);         /* closing, calm, gap; the time, speed and impulse of its impact */
-    copy(m, 9);         /* axes */
-}
-
-static void motion_coupling(migration *m) {
-    skip_version(m);
-    section(m, "motion.shape");
-    copy(m, 1); /* contact_only */
-    /* Three traces for each node, then three for each pair of a node and a plane. */
-    size_t traces = copy_count(m), order = copy_count(m);
-    size_t node_rows = 3 * m->model->server_node_count;
-    m->from.failed |= order < node_rows;
-    size_t frames = m->from.failed ? 0 : (order - node_rows) / 6;
-    copy_section(m, "motion.clock", 3);
-    copy_section(m, "motion.host", 8);
-    copy_section(m, "motion.traces", TRACE * traces);
-    copy_section(m, "motion.frames", FRAME * frames);
-    ledger(m);
-    section(m, "motion.given");
-    copy(m, copy_count(m)); /* none, or order squared */
-    section(m, "motion.ports");
-    size_t ports = copy_count(m);
-    for (size_t i = 0; i < ports && !m->from.failed; i++)
-        motion_port(m);
-    copy_section(m, "motion.learned", 9 * ports * ports);
-}
-
 static void engine(migration *m) {
     enum { FORCE, MOTION, MONOLITHIC };
     section(m, "engine.coupling");
@@ -209,7 +110,7 @@ static void engine(migration *m) {
     copy_bytes(m, SOLVER_NAME_BYTES);
     copy_section(m, "engine.clock", 5);
     if (coupling == MOTION)
-        motion_coupling(m);
+        pcs_migrate_motion_coupling(m);
     else
         force_coupling(m, coupling == MONOLITHIC);
 }
@@ -250,7 +151,7 @@ static void bundled_host(migration *m) {
         state(m, (scope){.server = m->model->host.coupling == PCS_MOTION_COUPLING, .host = true});
     copy_section(m, "host.force", node_rows);
     copy_section(m, "host.impulse", node_rows);
-    copy_section(m, "host.reaction", 6 * m->model->frame_count);
+    copy_section(m, "host.reaction", 6 * (m->model->frame_count - m->model->added_frame_count));
     ledger(m);
 }
 

@@ -32,7 +32,7 @@ static void read_sections(const pcs_field *root) {
     static void (*const sections[])(const pcs_field *) = {
         pcs_read_settings, pcs_read_bodies,  pcs_read_frames, pcs_read_nodes,
         pcs_read_planes,   pcs_read_spheres, pcs_read_links,  pcs_read_joints,
-        pcs_read_tracks,   pcs_read_loads,   pcs_read_sketch};
+        pcs_read_tracks,   pcs_read_loads,   pcs_read_sketch, pcs_read_added_frames};
     /* The version comes first, since another version may have other keys. */
     double version = pcs_field_number(root, "percuss", FORMAT_VERSION, PCS_ANY);
     if (version != FORMAT_VERSION)
@@ -55,6 +55,7 @@ static pcs_status read_model(const pcs_document *document, pcs_model *model, pcs
         return pcs_out_of_memory(error);
     locale_t callers = uselocale(plain);
     const pcs_model_limits *limits = &document->options->limits;
+    model->limits = *limits;
     pcs_reader reader = {.document = document,
                          .limits = limits,
                          .model = model,

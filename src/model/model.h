@@ -25,8 +25,8 @@ typedef struct pcs_node {
     double velocity[3];
     const pcs_mbdyn_point *mbdyn; /* or NULL */
     int32_t body;                 /* that it is fixed on, or PCS_NONE */
-    int32_t frame;                /* of the host, that it is fixed on, or PCS_NONE */
-    int32_t slot;                 /* index among the server nodes, or PCS_NONE */
+    int32_t frame; /* of the host, that it is fixed on or that stands for its body; or PCS_NONE */
+    int32_t slot;  /* index among the server nodes, or PCS_NONE */
     uint32_t line;
     pcs_side side;
     bool fixed;
@@ -42,7 +42,7 @@ typedef struct pcs_body {
     uint32_t line;
 } pcs_body;
 
-/* A carrier of planes whose motion the host sends. */
+/* A carrier of planes and nodes, whose motion the host sends. */
 typedef struct pcs_host_frame {
     const char *name;
     pcs_frame start;
@@ -207,9 +207,17 @@ typedef enum pcs_host_method {
     PCS_HOST_CONSTANT_FORCE
 } pcs_host_method;
 
+/* The carriers of rolling nodes for which the host sends frames that the model does not list. */
+typedef enum pcs_added_frames {
+    PCS_ADD_NONE,
+    PCS_ADD_FOR_BODIES,
+    PCS_ADD_FOR_MBDYN
+} pcs_added_frames;
+
 typedef struct pcs_host_settings {
     pcs_coupling_mode coupling;
     pcs_host_method method;
+    pcs_added_frames add_frames;
     double rho;              /* default 0.6 */
     bool tangent;            /* default true; false is the thesis's plain iteration */
     bool learn_mobility;     /* `mobility: learned` instead of `given`: the bundled host's choice */
@@ -234,7 +242,8 @@ typedef struct pcs_sketch {
 struct pcs_model {
     const char *source;
     const char *text;
-    const char *title; /* or "" */
+    pcs_model_limits limits; /* under which it was read */
+    const char *title;       /* or "" */
     double step;
     double end;
     double gravity[3];
@@ -255,6 +264,8 @@ struct pcs_model {
     pcs_track *tracks;
     pcs_load *loads;
 
+    size_t added_frame_count; /* the last frames, which host.add_frames brought */
+
     size_t server_node_count;
     uint32_t *server_nodes; /* the node in each slot */
 
@@ -274,6 +285,14 @@ struct pcs_model {
     struct pcs_pool *pool; /* owns everything above */
 };
 
+/* For a host that knows the spin of its bodies or of MBDyn's nodes. Gives the model with the frames
+ * on which its nodes roll, or NULL if it is that already. */
+pcs_status pcs_model_add_frames(const pcs_model *model, pcs_added_frames kind, pcs_model **result,
+                                pcs_error *error);
+
+/* Refuses a node on a listed frame, for a run in which no host moves such a frame. */
+pcs_status pcs_model_refuse_riders(const pcs_model *model, pcs_error *error);
+
 /* The steps of a run to `end`. All have length `step` but the last, which is shorter if `end` is
  * no multiple of it (to within rounding). */
 uint64_t pcs_model_step_count(const pcs_model *model);
@@ -283,6 +302,7 @@ double pcs_model_step_length(const pcs_model *model, uint64_t step);
 extern const char *const pcs_method_names[];
 extern const char *const pcs_coupling_names[];
 extern const char *const pcs_host_method_names[];
+extern const char *const pcs_added_frames_names[];
 extern const char *const pcs_joint_type_names[];
 extern const char *const pcs_optional_tables[];
 

@@ -16,6 +16,7 @@ void pcs_read_joints(const pcs_field *root);
 void pcs_read_tracks(const pcs_field *root);
 void pcs_read_loads(const pcs_field *root);
 void pcs_read_sketch(const pcs_field *root);
+void pcs_read_added_frames(const pcs_field *root);
 
 /* NULL if the key is not there. */
 const pcs_function *pcs_read_function(const pcs_field *map, const char *key);
@@ -43,9 +44,13 @@ void *pcs_read_list(const pcs_field *root, const pcs_list *list, size_t *count);
 /* The entry for the name at `key`; NULL if the key is not there, and on failure. */
 const pcs_name *pcs_read_reference(const pcs_field *map, const char *key, const pcs_names *names,
                                    const char *noun);
-/* The index of the node or body named at `key`, or PCS_NONE. */
+/* The index of the node, body or frame named at `key`, or PCS_NONE. */
 int32_t pcs_read_node_name(const pcs_field *map, const char *key);
 int32_t pcs_read_body_name(const pcs_field *map, const char *key);
+int32_t pcs_read_frame_name(const pcs_field *map, const char *key);
+
+/* The frame that stands for a body, made when it is first needed. There must be room for it. */
+int32_t pcs_read_frame_of_body(const pcs_field *item, int32_t index);
 
 /* A point of a body, or of the ground, from the world position at `key` or else from "offset". */
 void pcs_read_place(const pcs_field *map, const char *key, int32_t body, double point[3]);

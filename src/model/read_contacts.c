@@ -61,35 +61,17 @@ static const pcs_plane_motion *read_motion(const pcs_field *item) {
     return motion;
 }
 
-/* The frame that stands for a body of the host, made when a plane first needs it. */
-static int32_t frame_of_body(const pcs_field *item, int32_t index) {
-    pcs_model *model = item->reader->model;
-    const pcs_body *body = model->bodies + index;
-    const pcs_name *known = pcs_names_find(&item->reader->frames, body->name);
-    if (known)
-        return (int32_t)known->index;
-    uint32_t frame = (uint32_t)model->frame_count++;
-    model->frames[frame] = (pcs_host_frame){
-        .name = body->name, .start = body->start, .body = index, .line = body->line};
-    if (!pcs_names_put(&item->reader->frames, (pcs_name){body->name, frame, PCS_NAMES_BODY}))
-        pcs_field_out_of_memory(item);
-    return (int32_t)frame;
-}
-
 /* Returns the carrier's frame at t = 0, or NULL if the plane stays in the world's axes. */
 static const pcs_frame *read_carrier(const pcs_field *item, pcs_plane *plane) {
     const pcs_model *model = item->reader->model;
     pcs_field_one_of(item, PCS_WORDS("body", "frame", "motion"), false);
     plane->motion = read_motion(item);
     plane->body = pcs_read_body_name(item, "body");
-    const pcs_name *frame = pcs_read_reference(item, "frame", &item->reader->frames, "frame");
-    if (frame && frame->tag == PCS_NAMES_BODY)
-        pcs_field_fail(item, "frame", "\"%s\" is a body, not a frame", frame->text);
-    plane->frame = frame ? (int32_t)frame->index : PCS_NONE;
+    plane->frame = pcs_read_frame_name(item, "frame");
     if (plane->body == PCS_NONE)
-        return frame ? &model->frames[plane->frame].start : NULL;
+        return plane->frame != PCS_NONE ? &model->frames[plane->frame].start : NULL;
     if (model->bodies[plane->body].side == PCS_HOST)
-        plane->frame = frame_of_body(item, plane->body);
+        plane->frame = pcs_read_frame_of_body(item, plane->body);
     return &model->bodies[plane->body].start;
 }
 
@@ -148,7 +130,9 @@ static uint32_t *read_node_set(const pcs_field *map, size_t *count) {
 static bool can_meet(const pcs_node *node, const pcs_plane *plane) {
     if (plane->body != PCS_NONE)
         return node->body != plane->body;
-    return !node->fixed || plane->motion || plane->frame != PCS_NONE;
+    if (plane->frame != PCS_NONE)
+        return node->frame != plane->frame;
+    return !node->fixed || plane->motion;
 }
 
 static void read_pairs(const pcs_field *item, const pcs_plane *plane) {

@@ -101,16 +101,29 @@ void pcs_read_frames(const pcs_field *root) {
     model->frames = pcs_read_list(root, &list, &model->frame_count);
 }
 
-void pcs_read_place(const pcs_field *map, const char *key, int32_t body, double point[3]) {
-    if (body == PCS_NONE)
+int32_t pcs_read_frame_name(const pcs_field *map, const char *key) {
+    const pcs_name *frame = pcs_read_reference(map, key, &map->reader->frames, "frame");
+    if (frame && frame->tag == PCS_NAMES_BODY)
+        pcs_field_fail(map, key, "\"%s\" is a body, not a frame", frame->text);
+    return frame ? (int32_t)frame->index : PCS_NONE;
+}
+
+static void read_place_on(const pcs_field *map, const char *key, const pcs_frame *carrier,
+                          double point[3]) {
+    if (!carrier)
         pcs_field_forbid(map, "offset", "an offset needs a \"body\" to be measured from");
-    if (body == PCS_NONE || pcs_field_one_of(map, PCS_WORDS(key, "offset"), false) == 0) {
+    if (!carrier || pcs_field_one_of(map, PCS_WORDS(key, "offset"), false) == 0) {
         pcs_field_point(map, key, point);
         return;
     }
     double offset[3] = {0};
     pcs_field_numbers(map, "offset", offset, 3);
-    v3_store(point, pcs_frame_point(&map->reader->model->bodies[body].start, v3_load(offset)));
+    v3_store(point, pcs_frame_point(carrier, v3_load(offset)));
+}
+
+void pcs_read_place(const pcs_field *map, const char *key, int32_t body, double point[3]) {
+    read_place_on(map, key, body == PCS_NONE ? NULL : &map->reader->model->bodies[body].start,
+                  point);
 }
 
 static bool has_planes(const pcs_field *item) {
@@ -118,17 +131,36 @@ static bool has_planes(const pcs_field *item) {
     return pcs_field_kind(&planes) == PCS_YAML_LIST && pcs_field_first(&planes).value;
 }
 
+static void read_ride(const pcs_field *item, const char *carrier, const pcs_frame *start,
+                      pcs_node *node) {
+    read_place_on(item, "position", start, node->position);
+    if (node->fixed)
+        pcs_field_fail(item, "fixed", "a node on a %s moves with it, and cannot be fixed", carrier);
+    if (!pcs_field_has(item, "position"))
+        pcs_field_forbid(item, "shift", "only a \"position\" can be shifted, not an offset");
+    if (pcs_field_has(item, "velocity"))
+        pcs_field_fail(item, "velocity", "a node on a %s takes the %s's velocity", carrier,
+                       carrier);
+    v3_store(node->velocity, pcs_frame_velocity_at(start, v3_load(node->position)));
+}
+
+static void read_node_on_frame(const pcs_field *item, pcs_node *node) {
+    const pcs_model *model = item->reader->model;
+    read_ride(item, "frame", &model->frames[node->frame].start, node);
+    pcs_field_forbid(item, "mbdyn", "a node on a frame goes with it; give the frame its place");
+    if (read_side(item, PCS_SERVER) == PCS_HOST)
+        pcs_field_fail(item, "side", "a node on a frame is the server's");
+    if (model->host.coupling == PCS_FORCE_COUPLING)
+        pcs_field_fail(item, "frame",
+                       "a node can ride on a frame only with \"coupling: motion\" under host");
+}
+
 static void read_node_on_body(const pcs_field *item, pcs_node *node) {
     const pcs_model *model = item->reader->model;
     const pcs_body *body = model->bodies + node->body;
     if (node->mass > 0)
         pcs_field_fail(item, "mass", "a node on a body has no mass of its own");
-    if (node->fixed)
-        pcs_field_fail(item, "fixed", "a node on a body moves with it, and cannot be fixed");
-    if (!pcs_field_has(item, "position"))
-        pcs_field_forbid(item, "shift", "only a \"position\" can be shifted, not an offset");
-    pcs_field_forbid(item, "velocity", "a node on a body takes the body's velocity");
-    v3_store(node->velocity, pcs_frame_velocity_at(&body->start, v3_load(node->position)));
+    read_ride(item, "body", &body->start, node);
 
     bool marks = model->host.coupling == PCS_MOTION_COUPLING;
     node->side = read_side(item, marks ? PCS_SERVER : body->side);
@@ -143,6 +175,7 @@ static void read_node_on_body(const pcs_field *item, pcs_node *node) {
 }
 
 static void read_free_node(const pcs_field *item, pcs_node *node) {
+    read_place_on(item, "position", NULL, node->position);
     node->side = read_side(item, PCS_SERVER);
     pcs_field_numbers(item, "velocity", node->velocity, 3);
     if (node->fixed) {
@@ -169,11 +202,13 @@ static void read_node(const pcs_field *item, void *out) {
     node->radius = pcs_field_number(item, "radius", 0, PCS_NOT_NEGATIVE);
     node->fixed = pcs_field_flag(item, "fixed", false);
     node->mbdyn = read_mbdyn(item);
-    node->frame = PCS_NONE;
+    pcs_field_one_of(item, PCS_WORDS("body", "frame"), false);
+    node->frame = pcs_read_frame_name(item, "frame");
     node->body = pcs_read_body_name(item, "body");
-    pcs_read_place(item, "position", node->body, node->position);
     if (node->body != PCS_NONE)
         read_node_on_body(item, node);
+    else if (node->frame != PCS_NONE)
+        read_node_on_frame(item, node);
     else
         read_free_node(item, node);
     node->slot =
@@ -185,7 +220,7 @@ void pcs_read_nodes(const pcs_field *root) {
     pcs_list list = {.key = "nodes",
                      .noun = "node",
                      .keys = PCS_ITEM_KEYS("mass", "radius", "position", "velocity", "side",
-                                           "fixed", "body", "offset", "mbdyn"),
+                                           "fixed", "body", "frame", "offset", "mbdyn"),
                      .size = sizeof(pcs_node),
                      .names = &root->reader->points,
                      .tag = PCS_NAMES_NODE,

@@ -9,6 +9,8 @@ const char *const pcs_coupling_names[] = {"force", "motion", NULL};
 const char *const pcs_host_method_names[] = {
     "multistep", "trapezoidal", "generalized-alpha", "hht", "constant-force", "nsga", NULL};
 
+const char *const pcs_added_frames_names[] = {"none", "bodies", "mbdyn", NULL};
+
 const char *const pcs_optional_tables[] = {"bodies", "joints",   "planes",
                                            "energy", "contacts", NULL};
 
@@ -103,13 +105,15 @@ static void read_contact(const pcs_field *root, pcs_contact_settings *settings) 
 static void read_host(const pcs_field *root, pcs_host_settings *settings) {
     pcs_field map = section(root, "host",
                             PCS_WORDS("coupling", "method", "rho", "tangent", "mobility",
-                                      "tolerance", "max_iterations"));
+                                      "add_frames", "tolerance", "max_iterations"));
     settings->coupling = pcs_field_choice(&map, "coupling", PCS_FORCE_COUPLING, pcs_coupling_names);
     int method = pcs_field_choice(&map, "method", PCS_HOST_MULTISTEP, pcs_host_method_names);
     settings->method = method > PCS_HOST_CONSTANT_FORCE ? PCS_HOST_GENERALIZED_ALPHA : method;
     settings->rho =
         pcs_field_number(&map, "rho", 0.6, PCS_BETWEEN(method == PCS_HOST_HHT ? 0.5 : 0, 1));
     settings->tangent = pcs_field_flag(&map, "tangent", true);
+    settings->add_frames =
+        pcs_field_choice(&map, "add_frames", PCS_ADD_NONE, pcs_added_frames_names);
     settings->learn_mobility = pcs_field_choice(&map, "mobility", 0, PCS_WORDS("given", "learned"));
     settings->tolerance = pcs_field_number(&map, "tolerance", 0, TOLERANCES);
     settings->max_iterations = read_limited(&map, "max_iterations", 200, 1, 1000000);

@@ -1,6 +1,7 @@
 #!/usr/bin/python3
-"""Stands in for MBDyn: free point masses under gravity, behind MBDyn's socket protocol.
+"""Stands in for MBDyn: free balls under gravity, behind MBDyn's socket protocol.
 
+A ball turns about one fixed axis at most, and only its centre may take a force if it does.
 Its deck is a JSON object; see DEFAULTS. `fault` names a way to misbehave at step `at`.
 """
 
@@ -14,6 +15,7 @@ import sys
 import time
 
 DEFAULTS = {"nodes": {"1": [0, 0, 1.2]}, "velocity": [0, 0, 0], "mass": 1, "gravity": 9.81,
+            "inertia": 0.004, "sideways": 0,
             "step": 1e-3, "steps": 1000, "rho": 0.6, "lists_steps": True, "fault": None, "at": 0}
 
 
@@ -39,9 +41,9 @@ class Coordinate:
 class Host:
     def __init__(self, deck):
         self.deck = deck
-        self.weight = [0, 0, -deck["gravity"]]
+        self.weight = [deck["sideways"], 0, -deck["gravity"], 0, 0, 0]
         self.nodes = {label: [Coordinate(*start) for start in
-                              zip(position, deck["velocity"], self.weight)]
+                              zip(position + [0] * 3, deck["velocity"] + [0] * 3, self.weight)]
                       for label, position in deck["nodes"].items()}
         with open(os.environ["PERCUSS_ELEMENTS"]) as file:
             element = file.read()
@@ -57,11 +59,12 @@ class Host:
 
     def exchange(self):
         """Sends the trial motion; returns the answer's code and each node's acceleration."""
-        zeros = [0] * 3 * len(self.points)
         q = [c.trial[0] + r for label, at in self.points for c, r in zip(self.nodes[label], at)]
-        v = [c.trial[1] for label, _ in self.points for c in self.nodes[label]]
+        v = [c.trial[1] for label, _ in self.points for c in self.nodes[label][:3]]
+        turn, spin = ([c.trial[k] for label, _ in self.points for c in self.nodes[label][3:]]
+                      for k in (0, 1))
         self.peer.sendall(b"\x02")
-        self.peer.sendall(struct.pack(f"={4 * len(q)}d", *q, *zeros, *v, *zeros))
+        self.peer.sendall(struct.pack(f"={4 * len(q)}d", *q, *turn, *v, *spin))
         code = self.peer.recv(1)
         if code not in (b"\x02", b"\x06"):
             sys.exit(0)
@@ -69,6 +72,7 @@ class Host:
         result = {label: list(self.weight) for label in self.nodes}
         for i, force in enumerate(forces[:len(q)]):
             result[self.points[i // 3][0]][i % 3] += force / self.deck["mass"]
+            result[self.points[i // 3][0]][3 + i % 3] += forces[len(q) + i] / self.deck["inertia"]
         return code, result
 
     def step(self, first):

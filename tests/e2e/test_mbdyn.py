@@ -87,6 +87,15 @@ class RigidBody(WithMbdyn):
             self.assertEqual(row["state"], "stick")
             self.assertAlmostEqual(float(row["normal_force"]), 9.81 * math.cos(slope), delta=1e-5)
 
+    def test_a_sliding_ball_ends_rolling(self):
+        speed = read_columns(self.couple("ball/ball") / "nodes.csv")["ball.vx"]
+        self.assertAlmostEqual(speed[-1], 10 / 7, delta=1e-5)
+
+    def test_a_ball_rolls_down_a_slope(self):
+        speed = read_columns(self.couple("ball/ball", SPEED=0, SLOPE=0.3) / "nodes.csv")["ball.vx"]
+        self.assertAlmostEqual((speed[500] - speed[100]) / 0.4, 5 / 7 * 9.81 * math.sin(0.3),
+                               delta=1e-4)
+
     def test_a_tumbling_box_comes_to_rest_on_four_corners(self):
         deck = self.drop_with(("1.2, eye, null, null", "0.5, eye, 1., 0., 0., 2., 3., 1."),
                               ("END = 5.", "END = 2."))

@@ -54,16 +54,29 @@ class Bridge(Case):
 
     def test_a_drop_rebounds_and_a_server_gives_the_same(self):
         self.couple()
-        own = (self.output / "nodes.csv").read_text()
         nodes = read_columns(self.output / "nodes.csv")
         self.assertEqual(len(nodes["t"]), 1001)
         self.assertAlmostEqual(max(nodes["underside.z"][500:]), 0.64, delta=5e-3)
         self.assertEqual(read_summary(self.output)["warnings"], [])
+        self.assert_a_server_gives_the_same()
+
+    def test_a_ball_gets_a_frame_and_rolls(self):
+        ball = {"model": EXAMPLES / "mbdyn/ball/ball.yaml", "nodes": {"1": [0, 0, 0.1]}}
+        self.couple(**ball, sideways=0.28 * 9.81, gravity=0.96 * 9.81)
+        speed = read_columns(self.output / "nodes.csv")["ball.vx"]
+        self.assertAlmostEqual((speed[1000] - speed[500]) / 0.5, 5 / 7 * 9.81 * 0.28, delta=1e-5)
+        self.couple(**ball, velocity=[2, 0, 0])
+        self.assertAlmostEqual(read_columns(self.output / "nodes.csv")["ball.vx"][-1], 10 / 7,
+                               delta=1e-6)
+        self.assert_a_server_gives_the_same(**ball, velocity=[2, 0, 0])
+
+    def assert_a_server_gives_the_same(self, **options):
+        own = (self.output / "nodes.csv").read_text()
         endpoint = f"ipc://{self.scratch}/server"
         with subprocess.Popen([BIN / "percussd", "--bind", endpoint], cwd=self.scratch,
                               stderr=subprocess.DEVNULL) as server:
             try:
-                self.couple("--connect", endpoint)
+                self.couple("--connect", endpoint, **options)
             finally:
                 server.terminate()
         self.assertEqual((self.output / "nodes.csv").read_text(), own)

@@ -66,8 +66,13 @@ class Stored(Case):
                 np.testing.assert_allclose(
                     column, expected.table(table)[name], rtol=0, err_msg=name,
                     atol=TOLERANCES.get(name.split(".")[-1][0], POSITION))
-        for name, column in found.table("energy").items():
-            np.testing.assert_allclose(column, expected.table("energy")[name], rtol=0, err_msg=name,
+        # In motion coupling, the old rows have a penalty plane's loss under damping.
+        ledgers = [dict(results.table("energy")) for results in (found, expected)]
+        for ledger in ledgers:
+            ledger["damping_loss"] = ledger["damping_loss"] + ledger["impact_loss"]
+            ledger["impact_loss"] = ledger["impact_loss"][-1]
+        for name, column in ledgers[0].items():
+            np.testing.assert_allclose(column, ledgers[1][name], rtol=0, err_msg=name,
                                        atol=0.01 * expected.summary["energy_scale"])
         for key in "status", "steps", "solver":
             self.assertEqual(found.summary[key], expected.summary[key])

@@ -1,5 +1,5 @@
-/* One Newton correction of the ports' forces. With velocity = v + W (f - force), the ports with a
- * smooth law are eliminated, and what is left is a contact problem. */
+/* One Newton correction of the interactions' forces. With velocity = v + W (f - force), the
+ * interactions with a smooth law are eliminated, and what is left is a contact problem. */
 #include "coupling/motion/motion.h"
 
 #include <string.h>
@@ -17,10 +17,10 @@ typedef struct correction {
 
 static bool allocate(correction *c) {
     pcs_motion *motion = c->x->motion;
-    size_t ports = c->x->to->port_count, n = c->order = 3 * ports;
+    size_t items = c->x->to->count, n = c->order = 3 * items;
     if (!PCS_RESERVE(motion->numbers, motion->number_capacity, n * (2 * n + 6)) ||
-        !PCS_RESERVE(motion->indices, motion->index_capacity, ports * (ports + 2) + 1) ||
-        !PCS_RESERVE(motion->port_states, motion->port_state_capacity, ports))
+        !PCS_RESERVE(motion->indices, motion->index_capacity, items * (items + 2) + 1) ||
+        !PCS_RESERVE(motion->contact_states, motion->contact_state_capacity, items))
         return false;
     double **vectors[] = {&c->drift,    &c->change, &c->free_velocity,
                           &c->friction, &c->force,  &c->velocity};
@@ -29,28 +29,28 @@ static bool allocate(correction *c) {
     c->w = motion->numbers + 6 * n;
     c->blocks = c->w + n * n;
     c->members = motion->indices;
-    c->row_start = c->members + ports;
-    c->column = c->row_start + ports + 1;
+    c->row_start = c->members + items;
+    c->column = c->row_start + items + 1;
     memset(c->drift, 0, 2 * n * sizeof *c->drift);
     memcpy(c->w, motion->mobility, n * n * sizeof *c->w);
     return true;
 }
 
 static bool is_smooth_row(const correction *c, size_t row) {
-    const pcs_port *port = &c->x->to->ports[row / 3];
-    return !pcs_port_is_rigid(port) && pcs_port_is_known(port) && row % 3 < port->rows;
+    const pcs_interaction *item = &c->x->to->items[row / 3];
+    return item->kind != PCS_RIGID_CONTACT && pcs_is_known(item) && row % 3 < item->known_axes;
 }
 
 /* Row r says change = target - force - slope (drift + W change). Afterwards c->change[r] and row r
  * of c->w give that change as change[r] - sum of w[r][j] change[j] over the rows that are left. */
 static void eliminate(correction *c, size_t r) {
-    const pcs_port *port = &c->x->to->ports[r / 3];
+    const pcs_interaction *item = &c->x->to->items[r / 3];
     size_t n = c->order, k = r % 3;
-    double *row = c->w + r * n, pivot = 1 + port->slope[k] * row[r];
-    c->change[r] = (port->target[k] - port->force[k] - port->slope[k] * c->drift[r]) / pivot;
+    double *row = c->w + r * n, pivot = 1 + item->slope[k] * row[r];
+    c->change[r] = (item->target[k] - item->force[k] - item->slope[k] * c->drift[r]) / pivot;
     row[r] = 0;
     for (size_t j = 0; j < n; j++)
-        row[j] *= port->slope[k] / pivot;
+        row[j] *= item->slope[k] / pivot;
     for (size_t i = 0; i < n; i++) {
         double factor = c->w[i * n + r];
         if (factor == 0 || (i < r && is_smooth_row(c, i)))
@@ -72,7 +72,7 @@ static void substitute(correction *c) {
 /* Adds the block of contacts a and b, unless it is empty, and takes the present force's share out
  * of the free velocity. */
 static void add_block(correction *c, size_t a, size_t b, double shift) {
-    const pcs_port *ports = c->x->to->ports;
+    const pcs_interaction *items = c->x->to->items;
     const double *source = c->w + 3 * (c->members[a] * c->order + c->members[b]);
     double *block = c->blocks + 9 * c->row_start[a + 1], size = 0;
     for (size_t i = 0; i < 9; i++)
@@ -87,22 +87,22 @@ static void add_block(correction *c, size_t a, size_t b, double shift) {
         return;
     }
     c->column[c->row_start[a + 1]++] = (uint32_t)b;
-    vec3 share = m3_times(block, v3_load(ports[c->members[b]].force));
+    vec3 share = m3_times(block, v3_load(items[c->members[b]].force));
     v3_accumulate(c->free_velocity + 3 * a, v3_scale(-1, share));
 }
 
 static void assemble(correction *c, double shift) {
     c->row_start[0] = 0;
     for (size_t a = 0; a < c->count; a++) {
-        const pcs_port *port = &c->x->to->ports[c->members[a]];
+        const pcs_interaction *item = &c->x->to->items[c->members[a]];
         for (size_t k = 0; k < 3; k++) {
-            c->force[3 * a + k] = port->force[k];
+            c->force[3 * a + k] = item->force[k];
             c->free_velocity[3 * a + k] =
-                k < pcs_port_rows(port)
-                    ? port->velocity[k] + port->offset[k] + c->drift[3 * c->members[a] + k]
+                k < pcs_axes_used(item)
+                    ? item->velocity[k] + item->offset[k] + c->drift[3 * c->members[a] + k]
                     : 0;
         }
-        c->friction[a] = port->friction;
+        c->friction[a] = item->row.material->friction;
         c->row_start[a + 1] = c->row_start[a];
         for (size_t b = 0; b < c->count; b++)
             add_block(c, a, b, shift);
@@ -113,9 +113,9 @@ static void assemble(correction *c, double shift) {
 static double largest_change(const correction *c) {
     double largest = 0;
     for (size_t a = 0; a < c->count; a++) {
-        const pcs_port *port = &c->x->to->ports[c->members[a]];
-        vec3 change = v3_sub(v3_load(c->force + 3 * a), v3_load(port->force));
-        largest = pcs_max(largest, port->mobility * v3_norm(change));
+        const pcs_interaction *item = &c->x->to->items[c->members[a]];
+        vec3 change = v3_sub(v3_load(c->force + 3 * a), v3_load(item->force));
+        largest = pcs_max(largest, item->mobility * v3_norm(change));
     }
     return largest;
 }
@@ -125,15 +125,16 @@ static double largest_change(const correction *c) {
 static pcs_status solve_contacts(correction *c, pcs_proximal proximal, pcs_error *error) {
     pcs_motion *motion = c->x->motion;
     pcs_motion_state *state = c->x->to;
-    for (uint32_t i = 0; i < state->port_count; i++)
-        if (pcs_port_is_rigid(&state->ports[i]) && pcs_port_is_known(&state->ports[i]))
+    for (uint32_t i = 0; i < state->count; i++)
+        if (state->items[i].kind == PCS_RIGID_CONTACT && pcs_is_known(&state->items[i]))
             c->members[c->count++] = i;
     pcs_contact_problem problem = {c->count,  c->row_start,     c->column,
                                    c->blocks, c->free_velocity, c->friction};
     for (double shift = proximal.first, least = proximal.least;;) {
         assemble(c, shift);
-        pcs_status status = pcs_solver_solve(motion->solver, &problem, c->force, c->velocity,
-                                             motion->port_states, &state->iteration.tally, error);
+        pcs_status status =
+            pcs_solver_solve(motion->solver, &problem, c->force, c->velocity,
+                             motion->contact_states, &state->iteration.tally, error);
         if (status == PCS_SOLVER_FAILED && shift < 1 && !motion->model->contact.refuse) {
             shift = least = pcs_max(30 * shift, 1e-3);
             continue;
@@ -149,22 +150,22 @@ static pcs_status solve_contacts(correction *c, pcs_proximal proximal, pcs_error
 
 static void apply(correction *c) {
     pcs_motion *motion = c->x->motion;
-    pcs_port *ports = c->x->to->ports;
+    pcs_interaction *items = c->x->to->items;
     size_t n = c->order;
     for (size_t i = 0; i < n; i++) {
-        ports[i / 3].force[i % 3] += c->change[i];
+        items[i / 3].force[i % 3] += c->change[i];
         for (size_t j = 0; j < n; j++)
-            ports[i / 3].velocity[i % 3] += motion->mobility[i * n + j] * c->change[j];
+            items[i / 3].velocity[i % 3] += motion->mobility[i * n + j] * c->change[j];
     }
     for (size_t a = 0; a < c->count; a++) {
-        v3_store(ports[c->members[a]].force, v3_load(c->force + 3 * a));
-        ports[c->members[a]].state = motion->port_states[a];
+        v3_store(items[c->members[a]].force, v3_load(c->force + 3 * a));
+        items[c->members[a]].state = motion->contact_states[a];
     }
 }
 
 pcs_status pcs_motion_correct(pcs_exchange *x, pcs_proximal proximal, pcs_error *error) {
     correction c = {.x = x};
-    if (x->to->port_count == 0)
+    if (x->to->count == 0)
         return PCS_OK;
     if (!allocate(&c))
         return pcs_out_of_memory(error);
@@ -173,8 +174,8 @@ pcs_status pcs_motion_correct(pcs_exchange *x, pcs_proximal proximal, pcs_error 
             eliminate(&c, r);
     PCS_TRY(solve_contacts(&c, proximal, error));
     for (size_t i = 0; i < 3 * c.count; i++) {
-        size_t port = c.members[i / 3];
-        c.change[3 * port + i % 3] = c.force[i] - x->to->ports[port].force[i % 3];
+        size_t item = c.members[i / 3];
+        c.change[3 * item + i % 3] = c.force[i] - x->to->items[item].force[i % 3];
     }
     substitute(&c);
     apply(&c);

@@ -17,7 +17,9 @@ typedef struct evidence {
 static evidence gather(const pcs_exchange *x) {
     evidence e = {0};
     double h = x->scheme.h;
-    for (size_t i = 0; i < 3 * x->motion->node_count; i++) {
+    const pcs_geometry *geometry = &x->motion->geometry;
+    for (size_t k = 0; k < 3 * geometry->node_count; k++) {
+        size_t i = PCS_END_TRACES * (size_t)geometry->mounts[geometry->nodes[k / 3]].end + k % 3;
         const pcs_trace *start = &x->start[i], *end = &x->end[i];
         double misfit = end->q - pcs_trace_position(&x->scheme, start, end->v);
         double travel = h * (end->v + start->v) / 2, change = h * (end->v - start->v);
@@ -62,8 +64,8 @@ static pcs_status check_step(pcs_exchange *x, const evidence *e, double floor, p
 }
 
 static bool any_loaded(const pcs_motion_state *state) {
-    for (size_t i = 0; i < state->port_count; i++)
-        if (pcs_port_is_loaded(&state->ports[i]))
+    for (size_t i = 0; i < state->count; i++)
+        if (pcs_is_loaded(&state->items[i]))
             return true;
     return false;
 }
@@ -102,22 +104,20 @@ static pcs_status check_method(const pcs_exchange *x, const evidence *e, double 
 static pcs_status check_aftermath(const pcs_exchange *x, pcs_error *error) {
     if (!x->to->iteration.converged || any_loaded(x->last))
         return PCS_OK;
-    const pcs_port *hit = NULL;
+    const pcs_interaction *hit = NULL;
     double during = 0, after = 0;
-    for (size_t i = 0; i < x->from->port_count; i++) {
-        const pcs_port *port = &x->from->ports[i];
-        if (!pcs_port_is_loaded(port))
+    for (size_t i = 0; i < x->to->count; i++) {
+        const pcs_interaction *item = &x->to->items[i];
+        if (!item->was_loaded)
             continue;
-        if (port->kind != PCS_PORT_PLANE)
+        if (item->kind != PCS_RIGID_CONTACT)
             return PCS_OK;
-        size_t trace = pcs_port_trace(x->motion, port);
-        for (size_t axis = 0; axis < 3; axis++) {
-            during += port->force[axis] * x->start[trace + axis].a;
-            after += port->force[axis] * x->end[trace + axis].a;
-        }
-        double jump = x->start[trace].a;
-        if (port->struck && jump > 30 * port->calm && x->scheme.h * jump > 1e-2)
-            hit = port;
+        vec3 force = v3_load(item->previous_force);
+        vec3 jump = pcs_motion_acceleration(&item->row, x->start);
+        during += v3_dot(force, jump);
+        after += v3_dot(force, pcs_motion_acceleration(&item->row, x->end));
+        if (item->was_struck && jump.x > 30 * item->own_acceleration && x->scheme.h * jump.x > 1e-2)
+            hit = item;
     }
     if (!hit || !most_jumps_differ(x, after > during / 4 && after < 3 * during))
         return PCS_OK;
@@ -125,7 +125,7 @@ static pcs_status check_aftermath(const pcs_exchange *x, pcs_error *error) {
                     "the host's method differs from the model's: an impulse on node \"%s\" went on "
                     "acting in the next step, which constant-force rules out; make host.method "
                     "that of the host",
-                    pcs_motion_node(x->motion, hit->node)->name);
+                    x->motion->model->nodes[hit->id.a].name);
 }
 
 pcs_status pcs_motion_check_formula(pcs_exchange *x, pcs_error *error) {

@@ -29,32 +29,30 @@ static void measure_lag(pcs_exchange *x) {
 }
 
 static void remember_response(pcs_motion_state *state) {
-    for (pcs_port *port = state->ports; port < state->ports + state->port_count; port++) {
-        memcpy(port->seen, port->velocity, sizeof port->seen);
-        memcpy(port->seen_force, port->force, sizeof port->seen_force);
-        port->has_seen = true;
+    for (pcs_interaction *item = state->items; item < state->items + state->count; item++) {
+        memcpy(item->seen, item->velocity, sizeof item->seen);
+        memcpy(item->seen_force, item->force, sizeof item->seen_force);
+        item->has_seen = true;
     }
 }
 
-/* The host never reports its answer to the last force, so the traces take the expected one. */
+/* The host never reports its answer to the last force, so the expected one is kept. */
 static pcs_status polish(pcs_exchange *x, pcs_error *error) {
     PCS_TRY(pcs_motion_correct(x, (pcs_proximal){most_shift, most_shift, 0}, error));
     const pcs_host_formula *scheme = &x->scheme;
-    for (pcs_port *port = x->to->ports; port < x->to->ports + x->to->port_count; port++) {
-        size_t first = pcs_port_trace(x->motion, port);
-        for (size_t k = 0; port->kind != PCS_PORT_SPHERES && k < port->rows; k++) {
-            pcs_trace *trace = &x->to->traces[first + k];
-            double change = (port->velocity[k] - port->seen[k]) * scheme->response / scheme->span;
-            *trace = pcs_trace_advance(scheme, &x->start[first + k],
-                                       trace->q + scheme->travel * change, trace->v + change);
+    for (pcs_interaction *item = x->to->items; item < x->to->items + x->to->count; item++) {
+        for (size_t k = 0; k < item->known_axes; k++) {
+            double change = (item->velocity[k] - item->seen[k]) * scheme->response / scheme->span;
+            item->unreported[k] = pcs_trace_advance(scheme, &item->unreported_before[k],
+                                                    scheme->travel * change, change);
         }
     }
     return PCS_OK;
 }
 
 static bool is_probing(const pcs_motion_state *state) {
-    for (size_t i = 0; i < state->port_count; i++)
-        if (state->ports[i].group > 0)
+    for (size_t i = 0; i < state->count; i++)
+        if (state->items[i].group > 0)
             return true;
     return false;
 }
@@ -140,10 +138,10 @@ static pcs_status give_up(const pcs_exchange *x, pcs_error *error) {
     static const char wrong[] = "check that the host applies each force to that point and that the "
                                 "point can yield, or shorten the step";
     const pcs_motion_state *state = x->to;
-    const pcs_port *worst = NULL;
-    for (size_t i = 0; i < state->port_count; i++)
-        if (!worst || state->ports[i].error > worst->error)
-            worst = &state->ports[i];
+    const pcs_interaction *worst = NULL;
+    for (size_t i = 0; i < state->count; i++)
+        if (!worst || state->items[i].error > worst->error)
+            worst = &state->items[i];
     unsigned exchanges = state->iteration.exchanges;
     if (!worst || state->host.lag > 0.5 || lack_of(state) > worst->error)
         return pcs_fail(error, PCS_NOT_CONVERGED,
@@ -154,7 +152,7 @@ static pcs_status give_up(const pcs_exchange *x, pcs_error *error) {
     return pcs_fail(error, PCS_NOT_CONVERGED,
                     "no convergence in %u exchanges: the law at node \"%s\" is off by %.3g m/s, "
                     "and %.3g m/s is allowed; %s",
-                    exchanges, pcs_motion_node(x->motion, worst->node)->name, worst->error,
+                    exchanges, x->motion->model->nodes[worst->id.a].name, worst->error,
                     x->tolerance, worst->error < 1e-4 ? noisy : wrong);
 }
 

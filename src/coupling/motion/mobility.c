@@ -1,42 +1,40 @@
-/* The mobility between ports: projected from the host's, or learned from its responses. */
+/* The mobility between interactions: projected from the host's, or learned from its responses. */
 #include "coupling/motion/motion.h"
 
 #include <string.h>
 
-/* New ports are probed in at most so many groups, so that many at once cost no more exchanges. */
+/* New interactions are probed in at most so many groups, so that many at once cost no more
+ * exchanges. */
 enum { PROBE_GROUPS = 8, PROBE_TRIES = 3 };
 
-/* One row of the map from the host's velocities to a port's. */
-typedef struct port_row {
+/* One row of the map from the host's velocities to an interaction's. */
+typedef struct jacobian_row {
     size_t count;
-    size_t index[3]; /* of three of the host's velocities */
-    vec3 weight[3];
-} port_row;
+    size_t index[4]; /* of three of the host's velocities */
+    vec3 weight[4];
+} jacobian_row;
 
-static void add_term(port_row *row, size_t index, vec3 weight) {
+static void add_term(jacobian_row *row, size_t index, vec3 weight) {
     row->index[row->count] = index;
     row->weight[row->count++] = weight;
 }
 
-static port_row row_of(const pcs_exchange *x, const pcs_port *port, size_t k) {
-    const pcs_motion *motion = x->motion;
-    int32_t frame = pcs_port_has_plane(port) ? pcs_port_plane(motion, port)->frame : PCS_NONE;
-    vec3 back = v3_scale(-1, port->axes[k]);
-    port_row row = {0};
-    if (!pcs_motion_node(motion, port->node)->fixed)
-        add_term(&row, 3 * port->node, port->axes[k]);
-    if (port->kind == PCS_PORT_SPHERES && !pcs_motion_node(motion, port->other)->fixed)
-        add_term(&row, 3 * port->other, back);
-    if (frame != PCS_NONE) {
-        size_t first = 3 * motion->node_count + 6 * (size_t)frame;
-        vec3 arm = v3_sub(port->point, v3_load(x->to->frames[frame].position));
-        add_term(&row, first, back);
-        add_term(&row, first + 3, v3_cross(arm, back));
+static jacobian_row row_of(const pcs_motion *motion, const pcs_row *source, size_t axis) {
+    jacobian_row row = {0};
+    for (size_t side = 0; side < 2; side++) {
+        pcs_end end = motion->geometry.ends[source->near.ends[side]];
+        if (pcs_is_hosts(end))
+            add_term(&row, pcs_motion_place_of(motion->model, end),
+                     source->basis[side][axis].force);
+        if (end.kind == PCS_END_FRAME)
+            add_term(&row, pcs_motion_place_of(motion->model, end) + 3,
+                     source->basis[side][axis].moment);
     }
     return row;
 }
 
-static double between(const double *matrix, size_t order, const port_row *a, const port_row *b) {
+static double between(const double *matrix, size_t order, const jacobian_row *a,
+                      const jacobian_row *b) {
     double sum = 0;
     for (size_t i = 0; i < a->count; i++) {
         for (size_t j = 0; j < b->count; j++) {
@@ -52,14 +50,14 @@ static double between(const double *matrix, size_t order, const port_row *a, con
 
 static bool project_given(pcs_exchange *x) {
     pcs_motion *motion = x->motion;
-    size_t order = 3 * x->to->port_count;
+    size_t order = 3 * x->to->count;
     if (!PCS_RESERVE(motion->numbers, motion->number_capacity,
-                     order * sizeof(port_row) / sizeof(double)))
+                     order * sizeof(jacobian_row) / sizeof(double)))
         return false;
-    port_row *rows = (port_row *)motion->numbers;
+    jacobian_row *rows = (jacobian_row *)motion->numbers;
     for (size_t i = 0; i < order; i++) {
-        rows[i] = row_of(x, &x->to->ports[i / 3], i % 3);
-        x->to->ports[i / 3].rows = 3;
+        rows[i] = row_of(motion, &x->to->items[i / 3].row, i % 3);
+        x->to->items[i / 3].known_axes = 3;
     }
     const double *given = motion->given[x->to->given];
     for (size_t i = 0; i < order; i++)
@@ -73,7 +71,7 @@ static bool project_given(pcs_exchange *x) {
 
 bool pcs_motion_gather_mobility(pcs_exchange *x) {
     pcs_motion *motion = x->motion;
-    size_t size = 9 * x->to->port_count * x->to->port_count;
+    size_t size = 9 * x->to->count * x->to->count;
     if (!PCS_RESERVE(motion->mobility, motion->mobility_capacity, size))
         return false;
     if (x->to->given != PCS_NONE)
@@ -83,8 +81,8 @@ bool pcs_motion_gather_mobility(pcs_exchange *x) {
     return true;
 }
 
-static double largest_on_diagonal(const double *matrix, size_t order, size_t port) {
-    const double *own = matrix + 3 * port * (order + 1);
+static double largest_on_diagonal(const double *matrix, size_t order, size_t item) {
+    const double *own = matrix + 3 * item * (order + 1);
     return pcs_max(fabs(own[0]), pcs_max(own[order + 1], own[2 * order + 2]));
 }
 
@@ -124,7 +122,7 @@ static void diagonalise(double *a, double *vectors, size_t n) {
 /* Fresh columns beside older ones can make the matrix indefinite. Mirrors those eigenvalues. */
 static bool make_positive(pcs_exchange *x) {
     pcs_motion *motion = x->motion;
-    size_t n = 3 * x->to->port_count;
+    size_t n = 3 * x->to->count;
     if (!PCS_RESERVE(motion->numbers, motion->number_capacity, n * (2 * n + 1)))
         return false;
     double *y = x->to->learned, *a = motion->numbers, *vectors = a + n * n, *unit = a + 2 * n * n;
@@ -144,47 +142,47 @@ static bool make_positive(pcs_exchange *x) {
     return true;
 }
 
-static double probing_speed(const pcs_exchange *x, const pcs_port *port) {
-    return pcs_max(pcs_max(port->error, x->speed), 1e-4);
+static double probing_speed(const pcs_exchange *x, const pcs_interaction *item) {
+    return pcs_max(pcs_max(item->error, x->speed), 1e-4);
 }
 
-static bool is_probed(const pcs_port *port) {
-    return port->group > 0 && port->has_seen &&
-           port->force[port->rows] != port->seen_force[port->rows];
+static bool is_probed(const pcs_interaction *item) {
+    return item->group > 0 && item->has_seen &&
+           item->force[item->known_axes] != item->seen_force[item->known_axes];
 }
 
-/* Takes a column from the response to a probe. If other ports were probed with it, only the port's
- * own response can be told apart. */
+/* Takes a column from the response to a probe. If other interactions were probed with it, only the
+ * interaction's own response can be told apart. */
 static void read_probe(pcs_exchange *x, size_t index, bool alone) {
     pcs_motion_state *state = x->to;
-    pcs_port *port = &state->ports[index];
-    size_t order = 3 * state->port_count, k = port->rows, column = 3 * index + k;
-    double impulse = x->scheme.span * (port->force[k] - port->seen_force[k]);
-    double response = port->velocity[k] - port->seen[k];
-    if (k == 0 && response < 0.03 * port->probe_speed && ++port->tries < PROBE_TRIES) {
-        port->probe *= port->probe_speed / pcs_max(fabs(response), 1e-4 * port->probe_speed);
+    pcs_interaction *item = &state->items[index];
+    size_t order = 3 * state->count, k = item->known_axes, column = 3 * index + k;
+    double impulse = x->scheme.span * (item->force[k] - item->seen_force[k]);
+    double response = item->velocity[k] - item->seen[k];
+    if (k == 0 && response < 0.03 * item->probe_speed && ++item->tries < PROBE_TRIES) {
+        item->probe *= item->probe_speed / pcs_max(fabs(response), 1e-4 * item->probe_speed);
         return;
     }
     if (k == 0 && response > 0) {
         state->host.mobility = response / impulse;
-        port->probe = pcs_min(port->probe, port->probe * port->probe_speed / response);
+        item->probe = pcs_min(item->probe, item->probe * item->probe_speed / response);
     }
-    port->rows++;
+    item->known_axes++;
     for (size_t i = 0; i < order; i++) {
-        const pcs_port *other = &state->ports[i / 3];
-        if (i % 3 < other->rows && (alone || other == port))
+        const pcs_interaction *other = &state->items[i / 3];
+        if (i % 3 < other->known_axes && (alone || other == item))
             state->learned[i * order + column] = state->learned[column * order + i] =
                 (other->velocity[i % 3] - other->seen[i % 3]) / impulse;
     }
-    if (pcs_port_is_known(port))
-        port->group = 0;
+    if (pcs_is_known(item))
+        item->group = 0;
 }
 
 /* A change of impulse s with its response y, and the response that the mobility expected. */
 typedef struct secant {
     size_t order, rows;
     double *s, *y, *expected;
-    double *own; /* the mobility of each row's port */
+    double *own; /* the mobility of each row's interaction */
 } secant;
 
 static void read_secant(const pcs_exchange *x, secant *pair) {
@@ -192,19 +190,19 @@ static void read_secant(const pcs_exchange *x, secant *pair) {
     const double *mobility = x->motion->mobility, span = x->scheme.span;
     size_t n = pair->order;
     for (size_t i = 0; i < n; i++) {
-        const pcs_port *port = &state->ports[i / 3];
-        bool known = i % 3 < port->rows && port->has_seen;
+        const pcs_interaction *item = &state->items[i / 3];
+        bool known = i % 3 < item->known_axes && item->has_seen;
         pair->rows += known;
         pair->own[i] = known ? largest_on_diagonal(mobility, n, i / 3) / span : 0;
-        pair->s[i] = known ? x->scheme.span * (port->force[i % 3] - port->seen_force[i % 3]) : 0;
-        pair->y[i] = known ? port->velocity[i % 3] - port->seen[i % 3] : 0;
+        pair->s[i] = known ? x->scheme.span * (item->force[i % 3] - item->seen_force[i % 3]) : 0;
+        pair->y[i] = known ? item->velocity[i % 3] - item->seen[i % 3] : 0;
     }
     for (size_t i = 0; i < n; i++) {
         pair->expected[i] = x->motion->least_mobility * pair->own[i] * pair->s[i];
         pair->y[i] += pair->expected[i];
         for (size_t j = 0; j < n; j++)
             pair->expected[i] += mobility[i * n + j] * pair->s[j] / span;
-        if (!state->ports[i / 3].has_seen)
+        if (!state->items[i / 3].has_seen)
             pair->y[i] = pair->expected[i];
     }
 }
@@ -215,7 +213,7 @@ static void read_secant(const pcs_exchange *x, secant *pair) {
  * until the work is one that a positive matrix could give, and above the noise. */
 static bool update_secant(pcs_exchange *x) {
     pcs_motion_state *state = x->to;
-    size_t n = 3 * state->port_count;
+    size_t n = 3 * state->count;
     if (!pcs_motion_gather_mobility(x) ||
         !PCS_RESERVE(x->motion->numbers, x->motion->number_capacity, 4 * n))
         return false;
@@ -250,17 +248,17 @@ static bool update_secant(pcs_exchange *x) {
 /* A host's mobility that is plainly too large or too small as a whole is scaled to fit. */
 static bool update_scale(pcs_exchange *x) {
     pcs_motion_state *state = x->to;
-    size_t n = 3 * state->port_count;
+    size_t n = 3 * state->count;
     if (!pcs_motion_gather_mobility(x))
         return false;
     double fit = 0, size = 0;
     for (size_t i = 0; i < n; i++) {
-        const pcs_port *port = &state->ports[i / 3];
+        const pcs_interaction *item = &state->items[i / 3];
         double expected = 0;
-        for (size_t j = 0; port->has_seen && j < n; j++)
+        for (size_t j = 0; item->has_seen && j < n; j++)
             expected += x->motion->mobility[i * n + j] *
-                        (state->ports[j / 3].force[j % 3] - state->ports[j / 3].seen_force[j % 3]);
-        fit += expected * (port->velocity[i % 3] - port->seen[i % 3]);
+                        (state->items[j / 3].force[j % 3] - state->items[j / 3].seen_force[j % 3]);
+        fit += expected * (item->velocity[i % 3] - item->seen[i % 3]);
         size += expected * expected;
     }
     if (fit > 0 && sqrt(size) > 10 * state->iteration.tolerance) {
@@ -277,56 +275,56 @@ bool pcs_motion_learn(pcs_exchange *x) {
     if (state->given != PCS_NONE)
         return state->iteration.corrections == 1 ? update_scale(x) : update_secant(x);
     size_t probed = 0, unfinished = 0;
-    for (size_t i = 0; i < state->port_count; i++)
-        probed += is_probed(&state->ports[i]);
+    for (size_t i = 0; i < state->count; i++)
+        probed += is_probed(&state->items[i]);
     if (probed == 0)
         return update_secant(x);
-    for (size_t i = 0; i < state->port_count; i++) {
-        if (is_probed(&state->ports[i]))
+    for (size_t i = 0; i < state->count; i++) {
+        if (is_probed(&state->items[i]))
             read_probe(x, i, probed == 1);
-        unfinished += state->ports[i].group > 0;
+        unfinished += state->items[i].group > 0;
     }
     return unfinished > 0 || make_positive(x);
 }
 
 bool pcs_motion_forget(pcs_exchange *x) {
     pcs_motion_state *state = x->to;
-    for (size_t i = 0; i < 9 * state->port_count * state->port_count; i++)
+    for (size_t i = 0; i < 9 * state->count * state->count; i++)
         state->learned[i] = 0;
-    for (pcs_port *port = state->ports; port < state->ports + state->port_count; port++)
-        port->rows = port->tries = 0;
+    for (pcs_interaction *item = state->items; item < state->items + state->count; item++)
+        item->known_axes = item->tries = 0;
     return pcs_motion_gather_mobility(x);
 }
 
 static uint32_t first_group(const pcs_motion_state *state) {
     uint32_t first = 0;
-    for (const pcs_port *port = state->ports; port < state->ports + state->port_count; port++)
-        if (port->group > 0 && (first == 0 || port->group < first))
-            first = port->group;
+    for (const pcs_interaction *item = state->items; item < state->items + state->count; item++)
+        if (item->group > 0 && (first == 0 || item->group < first))
+            first = item->group;
     return first;
 }
 
 bool pcs_motion_probe(pcs_exchange *x) {
     pcs_motion_state *state = x->to;
-    pcs_port *end = state->ports + state->port_count;
+    pcs_interaction *end = state->items + state->count;
     if (first_group(state) == 0) {
         uint32_t wanted = 0;
-        for (pcs_port *port = state->ports; port < end; port++) {
+        for (pcs_interaction *item = state->items; item < end; item++) {
             bool matters =
-                port->error > x->tolerance || port->force[0] != 0 || port->kind == PCS_PORT_MASS;
-            if (matters && !pcs_port_is_known(port)) {
-                port->group = 1 + wanted++ % PROBE_GROUPS;
-                port->probe_speed = probing_speed(x, port);
+                item->error > x->tolerance || item->force[0] != 0 || item->kind == PCS_INERTIA;
+            if (matters && !pcs_is_known(item)) {
+                item->group = 1 + wanted++ % PROBE_GROUPS;
+                item->probe_speed = probing_speed(x, item);
             }
         }
     }
     uint32_t group = first_group(state);
-    for (pcs_port *port = state->ports; group > 0 && port < end; port++) {
-        if (port->group != group)
+    for (pcs_interaction *item = state->items; group > 0 && item < end; item++) {
+        if (item->group != group)
             continue;
-        if (port->probe == 0)
-            port->probe = port->probe_speed / (x->scheme.span * state->host.mobility);
-        port->force[port->rows] += port->probe;
+        if (item->probe == 0)
+            item->probe = item->probe_speed / (x->scheme.span * state->host.mobility);
+        item->force[item->known_axes] += item->probe;
     }
     return group > 0;
 }

@@ -44,98 +44,75 @@ static void close_motion(pcs_coupling *coupling) {
         pcs_motion_state_free(&motion->states[i]);
         free(motion->given[i]);
     }
+    free(motion->found.items);
     free(motion->mobility);
     free(motion->numbers);
     free(motion->indices);
-    free(motion->port_states);
+    free(motion->contact_states);
     pcs_pool_free(&motion->pool);
     free(motion);
-}
-
-static void list_pairs(pcs_motion *motion) {
-    const pcs_model *model = motion->model;
-    motion->pairs = PCS_TAKE(&motion->pool, pcs_plane_pair, model->pair_start[model->node_count]);
-    for (uint32_t slot = 0; motion->pairs && slot < motion->node_count; slot++) {
-        uint32_t node = model->server_nodes[slot];
-        for (size_t k = model->pair_start[node]; k < model->pair_start[node + 1]; k++)
-            motion->pairs[motion->pair_count++] = (pcs_plane_pair){slot, model->pair_plane[k]};
-    }
 }
 
 static bool allocate(pcs_motion *motion) {
     const pcs_model *model = motion->model;
     pcs_pool *pool = &motion->pool;
-    motion->node_count = model->server_node_count;
-    motion->order = 3 * motion->node_count + 6 * model->frame_count;
-    list_pairs(motion);
-    motion->trace_count = 3 * (motion->node_count + motion->pair_count);
-    motion->unmeasured = PCS_TAKE(pool, bool, motion->trace_count);
-    motion->planes = PCS_TAKE(pool, pcs_placed_plane, model->plane_count);
-    motion->origin = PCS_TAKE(pool, pcs_trace, motion->trace_count);
-    motion->expected = PCS_TAKE(pool, pcs_trace, motion->trace_count);
-    motion->loads = PCS_TAKE(pool, vec3, motion->node_count);
-    motion->has_port = PCS_TAKE(pool, bool, motion->pair_count);
-    if (model->sphere_count > 1)
-        pcs_sphere_grid_init(&motion->grid, model->sphere_count, pool);
+    pcs_geometry_init(&motion->geometry, model, PCS_NO_BODIES, NULL, pool);
+    size_t ends = motion->geometry.end_count;
+    motion->order = 3 * model->server_node_count + 6 * model->frame_count;
+    motion->notes.pool = pool;
+    motion->unmeasured = PCS_TAKE(pool, bool, ends);
+    motion->origin = PCS_TAKE(pool, pcs_trace, PCS_END_TRACES * ends);
+    motion->expected_traces = PCS_TAKE(pool, pcs_trace, PCS_END_TRACES * ends);
+    motion->loads = PCS_TAKE(pool, vec3, model->node_count);
+    motion->first = PCS_TAKE(pool, uint32_t, model->node_count);
     for (size_t i = 0; i < PCS_STATE_SLOTS; i++)
         pcs_motion_state_init(motion, &motion->states[i]);
+    pcs_frame **motions[] = {
+        &motion->before,         &motion->after,          &motion->expected,      &motion->shifted,
+        &motion->states[0].ends, &motion->states[1].ends, &motion->states[2].ends};
+    for (size_t k = 0; k < sizeof motions / sizeof *motions; k++) {
+        *motions[k] = PCS_TAKE(pool, pcs_frame, ends);
+        for (size_t i = 0; !pool->failed && i < ends; i++)
+            (*motions[k])[i] = pcs_ground;
+    }
     return !pool->failed;
 }
 
-static void place_start(pcs_motion *motion, const pcs_start *start) {
+/* Accelerations that are not given, such as those of frames, are measured in the first step. */
+static void start_traces(pcs_motion *motion, const pcs_start *start) {
     const pcs_model *model = motion->model;
     pcs_motion_state *state = &motion->states[0];
-    for (size_t i = 0; i < model->frame_count; i++)
-        state->frames[i] = start->frames ? start->frames[i] : model->frames[i].start;
-    for (size_t i = 0; i < 3 * motion->node_count; i++) {
-        const pcs_node *node = pcs_motion_node(motion, i / 3);
+    for (size_t i = 0; i < 3 * model->server_node_count; i++) {
+        const pcs_node *node = &model->nodes[model->server_nodes[i / 3]];
         state->position[i] = start->position ? start->position[i] : node->position[i % 3];
         state->velocity[i] = start->velocity ? start->velocity[i] : node->velocity[i % 3];
     }
-    pcs_motion_place_planes(motion, state->frames, 0);
-    pcs_motion_observe(motion, state->position, state->velocity, state->traces);
-}
-
-/* Accelerations that are not given, such as those against a moving plane, are measured later. */
-static void start_traces(pcs_motion *motion, const double *acceleration) {
-    const pcs_model *model = motion->model;
-    pcs_trace *traces = motion->states[0].traces;
-    bool needed = model->host.method != PCS_HOST_CONSTANT_FORCE;
-    for (size_t i = 0; i < motion->node_count + motion->pair_count; i++) {
-        const pcs_plane_pair *pair =
-            i < motion->node_count ? NULL : &motion->pairs[i - motion->node_count];
-        const pcs_plane *plane = pair ? &model->planes[pair->plane] : NULL;
-        size_t slot = pair ? pair->node : i;
-        bool given = acceleration && !(plane && (plane->motion || plane->frame != PCS_NONE));
-        bool moves = given && !pcs_motion_node(motion, slot)->fixed;
-        for (size_t k = 0; k < 3; k++) {
-            vec3 axis = plane ? v3_load(plane->axes[k]) : v3_axis(k);
-            double a = moves ? v3_dot(axis, v3_load(acceleration + 3 * slot)) : 0;
-            traces[3 * i + k] = pcs_trace_start(traces[3 * i + k].q, traces[3 * i + k].v, a);
-            motion->unmeasured[3 * i + k] = needed && !given;
-        }
+    pcs_request given = {
+        .position = state->position, .velocity = state->velocity, .frames = start->frames};
+    pcs_motion_observe(motion, &given, NULL, state);
+    for (size_t i = 1; i < motion->geometry.end_count; i++) {
+        pcs_end end = motion->geometry.ends[i];
+        bool known = start->acceleration && end.kind == PCS_END_POINT;
+        motion->unmeasured[i] = !known && model->host.method != PCS_HOST_CONSTANT_FORCE;
+        pcs_trace *traces = state->traces + PCS_END_TRACES * i;
+        for (size_t k = 0; k < pcs_coordinates_of(end); k++)
+            traces[k] = pcs_trace_start(
+                traces[k].q, traces[k].v,
+                known ? start->acceleration[pcs_motion_place_of(model, end) + k] : 0);
     }
 }
 
-static void warn_of_overlap(pcs_motion *motion) {
+static bool note_overlaps(pcs_motion *motion) {
     pcs_motion_state *state = &motion->states[0];
-    const pcs_plane_pair *deepest = NULL;
-    for (size_t i = 0; i < motion->pair_count; i++) {
-        double depth = -state->traces[3 * (motion->node_count + i)].q;
-        if (depth > state->totals.max_penetration) {
-            state->totals.max_penetration = depth;
-            deepest = &motion->pairs[i];
-        }
+    if (!pcs_geometry_find(&motion->geometry, state->ends, 0, &motion->found))
+        return false;
+    for (size_t i = 0; i < motion->found.count; i++) {
+        pcs_proximity near;
+        pcs_geometry_measure(&motion->geometry, state->ends, motion->found.items[i], &near);
+        state->totals.max_penetration = pcs_max(state->totals.max_penetration, -near.gap);
+        pcs_note_overlap(&motion->notes, motion->model, near.id, -near.gap);
     }
-    if (!deepest || state->totals.max_penetration < 1e-9 ||
-        motion->model->planes[deepest->plane].material.penalty.law != PCS_RIGID)
-        return;
-    char text[512];
-    snprintf(text, sizeof text,
-             "node \"%.150s\" starts %.3g m inside plane \"%.150s\"; it is not pushed out",
-             pcs_motion_node(motion, deepest->node)->name, state->totals.max_penetration,
-             motion->model->planes[deepest->plane].name);
-    motion->warning = pcs_pool_copy_text(&motion->pool, text, strlen(text));
+    return true;
 }
 
 static pcs_status start_state(pcs_motion *motion, const pcs_start *start, pcs_error *error) {
@@ -143,15 +120,17 @@ static pcs_status start_state(pcs_motion *motion, const pcs_start *start, pcs_er
         return pcs_out_of_memory(error);
     pcs_motion_state *state = &motion->states[0];
     state->host = (pcs_host_traits){.lag = 0.1, .mobility = 100, .scale = 1, .theta = 1};
-    place_start(motion, start);
-    start_traces(motion, start->acceleration);
-    warn_of_overlap(motion);
-    for (uint32_t i = 0; !motion->contact_only && i < motion->node_count; i++)
-        if (pcs_motion_node(motion, i)->mass > 0)
-            PCS_TRY(
-                pcs_motion_add_port(state, (pcs_port){.kind = PCS_PORT_MASS, .node = i}, error));
-    pcs_motion_store_energy(motion, &(pcs_host_formula){0}, state);
-    return motion->pool.failed ? pcs_out_of_memory(error) : PCS_OK;
+    start_traces(motion, start);
+    for (size_t i = 0; !motion->contact_only && i < motion->geometry.node_count; i++) {
+        pcs_interaction item = {.kind = PCS_INERTIA, .id.a = motion->geometry.nodes[i]};
+        if (motion->model->nodes[item.id.a].mass == 0)
+            continue;
+        pcs_row_of_node(&motion->geometry, state->ends, item.id.a, &item.row);
+        v3_store(item.velocity, pcs_row_velocity(&item.row, state->ends));
+        PCS_TRY(pcs_motion_add(state, &item, error));
+    }
+    pcs_motion_store_energy(motion, state);
+    return note_overlaps(motion) ? PCS_OK : pcs_out_of_memory(error);
 }
 
 pcs_status pcs_motion_coupling_open(const pcs_model *model, const pcs_start *start,

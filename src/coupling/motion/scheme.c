@@ -104,14 +104,15 @@ pcs_trace pcs_trace_expect(const pcs_host_formula *scheme, const pcs_trace *from
     return pcs_trace_advance(scheme, from, pcs_trace_position(scheme, from, v), v);
 }
 
-double pcs_echo_refund(const pcs_host_formula *scheme, const pcs_trace *echo) {
-    pcs_trace next = pcs_trace_expect(scheme, echo);
+double pcs_pending_compensation(const pcs_host_formula *scheme, const pcs_trace *pending) {
+    pcs_trace next = pcs_trace_expect(scheme, pending);
     return -pcs_trace_before(scheme, &next) / scheme->span;
 }
 
-pcs_trace pcs_echo_advance(const pcs_host_formula *scheme, const pcs_trace *echo, double force) {
-    double v = echo->v + pcs_trace_weigh(&scheme->known, echo) + scheme->response * force;
-    pcs_trace next = pcs_trace_advance(scheme, echo, 0, v);
+pcs_trace pcs_pending_advance(const pcs_host_formula *scheme, const pcs_trace *pending,
+                              double force) {
+    double v = pending->v + pcs_trace_weigh(&scheme->known, pending) + scheme->response * force;
+    pcs_trace next = pcs_trace_advance(scheme, pending, 0, v);
     double coasting = pcs_trace_coasting(scheme, &next);
     next.v -= coasting;
     next.v_old -= coasting;

@@ -43,6 +43,13 @@ static inline pcs_trace pcs_trace_start(double q, double v, double a) {
     return (pcs_trace){.q = q, .v = v, .a = a, .q_old = q, .v_old = v, .memory = a, .line = q};
 }
 
+static inline void pcs_trace_add(pcs_trace *sum, double factor, const pcs_trace *t) {
+    *sum = (pcs_trace){sum->q + factor * t->q,         sum->v + factor * t->v,
+                       sum->a + factor * t->a,         sum->q_old + factor * t->q_old,
+                       sum->v_old + factor * t->v_old, sum->memory + factor * t->memory,
+                       sum->line + factor * t->line};
+}
+
 static inline double pcs_trace_weigh(const pcs_trace_weights *weights, const pcs_trace *trace) {
     return weights->old * (trace->v_old - trace->v) + weights->a * trace->a +
            weights->memory * trace->memory;
@@ -65,10 +72,11 @@ pcs_trace pcs_trace_advance(const pcs_host_formula *scheme, const pcs_trace *fro
 double pcs_trace_position(const pcs_host_formula *scheme, const pcs_trace *from, double v);
 
 /* The host spreads an impulse over later steps by their lengths, so a change of step would change
- * its total. An echo is the part of past impulses that is still to be delivered, as the trace of a
- * unit mass whose coasting velocity is zero. The refund is the force that keeps it so. */
-double pcs_echo_refund(const pcs_host_formula *scheme, const pcs_trace *echo);
-pcs_trace pcs_echo_advance(const pcs_host_formula *scheme, const pcs_trace *echo, double force);
+ * its total. `pending` is the part of past impulses that is still to be delivered, as the trace of
+ * a unit mass whose coasting velocity is zero. The compensation is the force that keeps it so. */
+double pcs_pending_compensation(const pcs_host_formula *scheme, const pcs_trace *pending);
+pcs_trace pcs_pending_advance(const pcs_host_formula *scheme, const pcs_trace *pending,
+                              double force);
 
 /* The end of the step if the acceleration stays as it is. */
 pcs_trace pcs_trace_expect(const pcs_host_formula *scheme, const pcs_trace *from);

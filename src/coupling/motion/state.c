@@ -7,45 +7,45 @@
 void pcs_motion_state_init(pcs_motion *motion, pcs_motion_state *state) {
     const pcs_model *model = motion->model;
     pcs_pool *pool = &motion->pool;
+    size_t traces = PCS_END_TRACES * motion->geometry.end_count;
+    size_t nodes = 3 * model->server_node_count;
     *state = (pcs_motion_state){
-        .traces = PCS_TAKE(pool, pcs_trace, motion->trace_count),
-        .frames = PCS_TAKE(pool, pcs_frame, model->frame_count),
+        .traces = PCS_TAKE(pool, pcs_trace, traces),
         .given = PCS_NONE,
-        .opening = PCS_TAKE(pool, double, motion->trace_count),
-        .force = PCS_TAKE(pool, double, 3 * motion->node_count),
-        .reaction = PCS_TAKE(pool, double, 6 * model->frame_count),
-        .position = PCS_TAKE(pool, double, 3 * motion->node_count),
-        .velocity = PCS_TAKE(pool, double, 3 * motion->node_count),
+        .opening = PCS_TAKE(pool, double, traces),
+        .force = PCS_TAKE(pool, double, motion->order),
+        .position = PCS_TAKE(pool, double, nodes),
+        .velocity = PCS_TAKE(pool, double, nodes),
         .planes = PCS_TAKE(pool, double, 6 * model->plane_count),
     };
-    pool->failed |= !PCS_RESERVE(state->ports, state->port_capacity, 1);
+    state->reaction = state->force ? state->force + nodes : NULL;
+    pool->failed |= !PCS_RESERVE(state->items, state->capacity, 1);
 }
 
 void pcs_motion_state_free(pcs_motion_state *state) {
-    free(state->ports);
+    free(state->items);
     free(state->learned);
-    free(state->impacts);
-    free(state->contacts);
+    free(state->impacts.items);
+    free(state->contacts.items);
 }
 
-static bool reserve_ports(pcs_motion_state *state, size_t count) {
-    return PCS_RESERVE(state->ports, state->port_capacity, count) &&
+static bool reserve(pcs_motion_state *state, size_t count) {
+    return PCS_RESERVE(state->items, state->capacity, count) &&
            PCS_RESERVE(state->learned, state->learned_capacity, 9 * count * count);
 }
 
-bool pcs_motion_carry_ports(const pcs_motion_state *from, pcs_motion_state *to,
-                            uint32_t most_idle) {
-    if (!reserve_ports(to, from->port_count))
+bool pcs_motion_carry(const pcs_motion_state *from, pcs_motion_state *to, uint32_t most_idle) {
+    if (!reserve(to, from->count))
         return false;
-    to->port_count = 0;
-    for (size_t i = 0; i < from->port_count; i++)
-        if (from->ports[i].idle <= most_idle)
-            to->ports[to->port_count++] = from->ports[i];
-    size_t order = 3 * from->port_count;
+    to->count = 0;
+    for (size_t i = 0; i < from->count; i++)
+        if (from->items[i].idle <= most_idle)
+            to->items[to->count++] = from->items[i];
+    size_t order = 3 * from->count;
     double *entry = to->learned;
     for (size_t row = 0; row < order; row++) {
-        for (size_t j = 0; from->ports[row / 3].idle <= most_idle && j < from->port_count; j++) {
-            if (from->ports[j].idle <= most_idle) {
+        for (size_t j = 0; from->items[row / 3].idle <= most_idle && j < from->count; j++) {
+            if (from->items[j].idle <= most_idle) {
                 memcpy(entry, from->learned + row * order + 3 * j, 3 * sizeof *entry);
                 entry += 3;
             }
@@ -54,15 +54,15 @@ bool pcs_motion_carry_ports(const pcs_motion_state *from, pcs_motion_state *to,
     return true;
 }
 
-pcs_status pcs_motion_add_port(pcs_motion_state *state, pcs_port port, pcs_error *error) {
-    if (state->port_count == PCS_MOST_PORTS)
+pcs_status pcs_motion_add(pcs_motion_state *state, const pcs_interaction *item, pcs_error *error) {
+    if (state->count == PCS_MOST_INTERACTIONS)
         return pcs_fail(error, PCS_LIMIT,
                         "motion coupling takes at most %d contacts and nodes with mass at a time",
-                        PCS_MOST_PORTS);
-    if (!reserve_ports(state, state->port_count + 1))
+                        PCS_MOST_INTERACTIONS);
+    if (!reserve(state, state->count + 1))
         return pcs_out_of_memory(error);
-    size_t old = 3 * state->port_count, order = old + 3;
-    state->ports[state->port_count++] = port;
+    size_t old = 3 * state->count, order = old + 3;
+    state->items[state->count++] = *item;
     for (size_t row = order; row-- > 0;) {
         size_t kept = row < old && state->given == PCS_NONE ? old : 0;
         double *entries = state->learned + row * order;
@@ -86,34 +86,59 @@ static void archive_traces(pcs_archive *archive, pcs_trace *traces, size_t count
         ARCHIVE_NUMBERS(archive, &t->q, &t->v, &t->a, &t->q_old, &t->v_old, &t->memory, &t->line);
 }
 
-static bool port_fits(const pcs_motion *motion, const pcs_port *port) {
-    if (port->node >= motion->node_count)
-        return false;
-    if (port->kind == PCS_PORT_MASS)
-        return pcs_motion_node(motion, port->node)->mass > 0 && port->impact.speed == 0;
-    if (port->kind == PCS_PORT_SPHERES)
-        return port->other < motion->node_count && port->other != port->node;
-    return port->other < motion->pair_count && motion->pairs[port->other].node == port->node;
+static bool fits(const pcs_motion *motion, const pcs_interaction *item) {
+    const pcs_model *model = motion->model;
+    if (item->kind == PCS_INERTIA)
+        return item->id.a < model->node_count && model->nodes[item->id.a].side == PCS_SERVER &&
+               model->nodes[item->id.a].mass > 0 && item->impact.speed == 0;
+    return pcs_geometry_has(&motion->geometry, item->id) &&
+           pcs_material_is_rigid(pcs_contact_material(model, item->id)) ==
+               (item->kind == PCS_RIGID_CONTACT);
 }
 
-static void archive_port(const pcs_motion *motion, pcs_port *port, pcs_archive *archive) {
+static void archive_interaction(const pcs_motion *motion, pcs_interaction *item,
+                                pcs_archive *archive) {
     if (archive->reading)
-        *port = (pcs_port){0};
-    port->kind = (pcs_port_kind)pcs_archive_bounded(archive, port->kind, PCS_PORT_MASS);
-    port->node = (uint32_t)pcs_archive_bounded(archive, port->node, UINT32_MAX);
-    port->other = (uint32_t)pcs_archive_bounded(archive, port->other, UINT32_MAX);
-    port->state = (pcs_contact_state)pcs_archive_bounded(archive, port->state, PCS_SLIP);
-    port->rows = (uint32_t)pcs_archive_bounded(archive, port->rows, 3);
-    port->idle = (uint32_t)pcs_archive_bounded(archive, port->idle, UINT32_MAX);
-    port->struck = pcs_archive_bounded(archive, port->struck, 1);
-    pcs_archive_doubles(archive, port->force, 3);
-    pcs_archive_doubles(archive, port->refund, 3);
-    archive_traces(archive, port->echo, 3);
-    ARCHIVE_NUMBERS(archive, &port->closing, &port->calm, &port->gap, &port->impact.time,
-                    &port->impact.speed, &port->impact.impulse);
+        *item = (pcs_interaction){0};
+    item->kind = (pcs_interaction_kind)pcs_archive_bounded(archive, item->kind, PCS_INERTIA);
+    item->id.kind =
+        (pcs_contact_kind)pcs_archive_bounded(archive, item->id.kind, PCS_CONTACT_KINDS - 1);
+    uint32_t *numbers[] = {&item->id.a, &item->id.b, &item->id.feature};
     for (size_t k = 0; k < 3; k++)
-        ARCHIVE_NUMBERS(archive, &port->axes[k].x, &port->axes[k].y, &port->axes[k].z);
-    archive->failed |= !port_fits(motion, port);
+        *numbers[k] = (uint32_t)pcs_archive_bounded(archive, *numbers[k], UINT32_MAX);
+    item->state = (pcs_contact_state)pcs_archive_bounded(archive, item->state, PCS_SLIP);
+    item->known_axes = (uint32_t)pcs_archive_bounded(archive, item->known_axes, 3);
+    item->idle = (uint32_t)pcs_archive_bounded(archive, item->idle, UINT32_MAX);
+    item->struck = pcs_archive_bounded(archive, item->struck, 1);
+    pcs_archive_doubles(archive, item->force, 3);
+    pcs_archive_doubles(archive, item->compensation, 3);
+    archive_traces(archive, item->pending, 3);
+    ARCHIVE_NUMBERS(archive, &item->closing, &item->own_acceleration, &item->gap,
+                    &item->impact.time, &item->impact.speed, &item->impact.impulse);
+    for (vec3 *axis = item->row.near.axes; axis < item->row.near.axes + 3; axis++)
+        ARCHIVE_NUMBERS(archive, &axis->x, &axis->y, &axis->z);
+    archive_traces(archive, item->unreported, 3);
+    pcs_archive_doubles(archive, item->acceleration, 3);
+    archive->failed |= !fits(motion, item);
+}
+
+/* A state may lack the frames that were added to the model, and then has only the departure of
+ * every frame and drive from a uniform motion. Those frames are as the host gave them on opening.
+ */
+static void archive_ends(pcs_motion *motion, pcs_motion_state *state, pcs_archive *archive) {
+    const pcs_geometry *geometry = &motion->geometry;
+    bool relative = pcs_archive_optional(archive, "motion.relative", false);
+    size_t frames = motion->model->frame_count - (relative ? motion->model->added_frame_count : 0);
+    for (size_t i = 1 + frames; i <= motion->model->frame_count; i++)
+        state->ends[i] = motion->states[0].ends[i];
+    pcs_archive_section(archive, "motion.frames");
+    pcs_archive_frames(archive, state->ends + 1, frames);
+    pcs_archive_section(archive, "motion.traces");
+    for (size_t i = 0; i < geometry->end_count; i++)
+        archive_traces(archive, state->traces + PCS_END_TRACES * i,
+                       pcs_coordinates_of(geometry->ends[i]));
+    if (archive->reading)
+        pcs_motion_restore_ends(motion, state, relative);
 }
 
 /* A mobility that is read goes to a buffer that no other state uses. */
@@ -147,29 +172,31 @@ void pcs_motion_archive(pcs_coupling *coupling, size_t slot, pcs_archive *archiv
     pcs_host_traits *host = &state->host;
     pcs_archive_section(archive, "motion.shape");
     pcs_archive_expect(archive, motion->contact_only);
-    pcs_archive_expect(archive, motion->trace_count);
+    pcs_archive_expect(archive, motion->geometry.end_count);
     pcs_archive_expect(archive, motion->order);
     pcs_archive_section(archive, "motion.clock");
     ARCHIVE_NUMBERS(archive, &state->t, &state->h, &state->previous_h);
     pcs_archive_section(archive, "motion.host");
     ARCHIVE_NUMBERS(archive, &host->lag, &host->mobility, &host->scale, &host->theta, &host->misfit,
                     &host->jolt, &host->strays, &host->credit);
-    pcs_archive_section(archive, "motion.traces");
-    archive_traces(archive, state->traces, motion->trace_count);
-    pcs_archive_section(archive, "motion.frames");
-    pcs_archive_frames(archive, state->frames, motion->model->frame_count);
+    archive_ends(motion, state, archive);
     pcs_archive_ledger(archive, &state->energy, &state->totals);
+    pcs_archive_optional_doubles(archive, "motion.in_transit", &state->in_transit, 1);
     pcs_archive_section(archive, "motion.given");
     archive_given(motion, state, archive);
 
-    pcs_archive_section(archive, "motion.ports");
-    size_t count = pcs_archive_bounded(archive, state->port_count, PCS_MOST_PORTS);
-    archive->failed |= !reserve_ports(state, count);
+    pcs_archive_section(archive, "motion.interactions");
+    size_t count = pcs_archive_bounded(archive, state->count, PCS_MOST_INTERACTIONS);
+    archive->failed |= !reserve(state, count);
     if (archive->failed)
         return;
-    state->port_count = count;
-    for (size_t i = 0; i < count; i++)
-        archive_port(motion, &state->ports[i], archive);
+    state->count = count;
+    for (pcs_interaction *item = state->items; item < state->items + count; item++) {
+        archive_interaction(motion, item, archive);
+        for (const pcs_interaction *other = state->items; archive->reading && other < item; other++)
+            archive->failed |=
+                other->kind == item->kind && pcs_contact_order(other->id, item->id) == 0;
+    }
     pcs_archive_section(archive, "motion.learned");
     if (count > 0)
         pcs_archive_doubles(archive, state->learned, 9 * count * count);

@@ -28,6 +28,11 @@ static void mistakes_are_named(void) {
     static const struct {
         const char *text, *line, *cause;
     } cases[] = {
+        {"nodes: [{frame: deck}]", "line 4:", "only with \"coupling: motion\""},
+        {"nodes: [{frame: deck, body: b}]", "line 4:", "frame"},
+        {"nodes: [{frame: deck, velocity: [1, 0, 0]}]", "line 4:", "the frame's velocity"},
+        {"nodes: [{frame: deck, mbdyn: {node: 1}}]", "line 4:", "give the frame its place"},
+        {"nodes: [{frame: deck, side: host}]", "line 4:", "is the server's"},
         {"gravty: [0, 0, 1]", "line 4:", "nearest is \"gravity\""},
         {"nodes:\n- name: a\n  mass: 1,5", "line 6: nodes.a.mass", "not a comma"},
         {"nodes: [{mass: 1,5, radius: 0,5}]", "line 4:", "decimal comma"},

@@ -1,6 +1,6 @@
 #include "linear_host.h"
 
-#include "base/vector.h"
+#include "base/rotation.h"
 
 #include <string.h>
 
@@ -77,6 +77,8 @@ static motion motion_of(linear_host *host, const coordinate *at) {
     if (host->model->frame_count > 0) {
         v3_store(m.frame.position, v3_load(m.position + nodes));
         v3_store(m.frame.velocity, v3_load(m.velocity + nodes));
+        pcs_rotation_exp(v3_load(m.position + nodes + 3), m.frame.rotation);
+        v3_store(m.frame.angular_velocity, v3_load(m.velocity + nodes + 3));
     }
     return m;
 }

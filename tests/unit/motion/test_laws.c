@@ -186,6 +186,54 @@ static void a_carried_plane_takes_the_reaction(void) {
     }
 }
 
+/* The host's masses 3 to 8 are the frame's; it sends nonsense for the node. */
+static void make_ball(linear_host *host, const char *method, double node_mass, double sine) {
+    host_make(host, g,
+              "host: %s\ngravity: [%.17g, 0, %.17g]\nframes: [{name: hub}]\n"
+              "nodes: [{frame: hub, radius: 0.1, mass: %g}]\n"
+              "planes: [{point: [0, 0, -0.1], normal: [0, 0, 1], friction: 0.3}]",
+              method, g * sine, -g * sqrt(1 - sine * sine), node_mass);
+    host->count = 9;
+    for (size_t j = 3; j < 9; j++) {
+        host->map[j][j] = 1;
+        host->mass[j] = j < 6 ? 1 - node_mass : 0.004;
+        host->load[j] = j < 6 ? host->mass[j] * host->model->gravity[j - 3] : 0;
+    }
+}
+
+static void a_node_on_a_frame_rolls(void) {
+    for (size_t i = 0; i < 4 * METHOD_COUNT; i++) {
+        linear_host host;
+        bool slope = i % 4 >= 2;
+        make_ball(&host, methods[i / 4], i % 3 ? 0 : 0.25, slope ? 0.28 : 0);
+        host.gives_mobility = i % 2;
+        host.now[3].v = slope ? 0 : 2;
+        host_open(&host);
+        host_run(&host, 0.4);
+        double speed = host.now[3].v;
+        host_run(&host, 0.1);
+        if (slope)
+            CHECK_NEAR((host.now[3].v - speed) / 0.1, 5.0 / 7 * g * 0.28, 1e-5);
+        else
+            CHECK_NEAR(host.now[3].v, 10.0 / 7, 1e-6);
+        CHECK(v3_sum_abs(v3_load(host.force)) == 0);
+        CHECK_NEAR(host.state->position[0], host.now[3].q, 1e-9);
+        host_close(&host);
+    }
+}
+
+static void a_load_on_a_carried_node_has_its_moment(void) {
+    linear_host host;
+    host_make(&host, 0,
+              "frames: [{name: hub}]\nnodes: [{name: tip, frame: hub, offset: [0, 0.5, 0]}]\n"
+              "loads: [{node: tip, force: [2, 0, 0]}]");
+    host_open(&host);
+    host_step(&host, 1e-3);
+    CHECK_NEAR(host.force[3], 2, 1e-12);
+    CHECK_NEAR(host.force[8], -1, 1e-12);
+    host_close(&host);
+}
+
 static void a_turntable_carries_a_point_until_it_slips(void) {
     linear_host host;
     host_make(&host, g,
@@ -250,6 +298,9 @@ static void a_penalty_plane_follows_its_law(void) {
         CHECK_NEAR(host.now[0].v, 0, 1e-8);
         CHECK_NEAR(host.state->energy.friction_loss, 0.5, 1e-4);
         CHECK_NEAR(host.state->energy.potential, g * g / 2e5, 1e-8);
+        /* To within the work of gravity over half a step at the speed of impact. */
+        CHECK_NEAR(host.state->energy.impact_loss, g * 0.01 + g * g / 2e5, g * 0.44 * 0.5e-3);
+        CHECK(host.state->energy.damping_loss == 0);
         host_close(&host);
     }
 }
@@ -271,6 +322,7 @@ TEST_MAIN(TEST(a_drop_rebounds_to_e_squared_with_every_method), TEST(the_step_ma
           TEST(an_elastic_ball_keeps_its_height_on_twin_planes),
           TEST(a_stuck_body_neither_creeps_nor_rings), TEST(a_slider_stops_where_it_should),
           TEST(a_node_adds_its_mass_weight_and_load), TEST(a_carried_plane_takes_the_reaction),
+          TEST(a_node_on_a_frame_rolls), TEST(a_load_on_a_carried_node_has_its_moment),
           TEST(a_turntable_carries_a_point_until_it_slips),
           TEST(tangential_restitution_reverses_the_slip),
           TEST(spheres_collide_with_each_other_and_with_a_fixed_one),

@@ -1,0 +1,170 @@
+/* The history of the ends' motion, and their coasting motion, which follows from it. A trace of a
+ * rotation adds up its increments in the world's axes, so only its differences mean anything. */
+#include "base/rotation.h"
+#include "coupling/motion/motion.h"
+
+/* The point of an end that is traced, in its own axes. A drive's origin may circle far away. */
+static vec3 pivot_of(const pcs_model *model, pcs_end end) {
+    return end.kind == PCS_END_DRIVE ? v3_load(model->planes[end.index].motion->centre) : (vec3){0};
+}
+
+static void observe_rigid(const pcs_frame *frame, vec3 pivot, vec3 angle, pcs_trace *traces) {
+    double q[PCS_END_TRACES], v[PCS_END_TRACES];
+    v3_store(q, pcs_frame_point(frame, pivot));
+    v3_store(v, pcs_frame_velocity_at(frame, v3_load(q)));
+    v3_store(q + 3, angle);
+    v3_store(v + 3, v3_load(frame->angular_velocity));
+    for (size_t k = 0; k < PCS_END_TRACES; k++)
+        traces[k].q = q[k], traces[k].v = v[k];
+}
+
+static vec3 angle_of(const pcs_trace *traces) {
+    return (vec3){traces[3].q, traces[4].q, traces[5].q};
+}
+
+void pcs_motion_observe(const pcs_motion *motion, const pcs_request *request,
+                        const pcs_motion_state *from, pcs_motion_state *state) {
+    const pcs_geometry *geometry = &motion->geometry;
+    pcs_geometry_place(geometry, state->t, request->frames, state->ends);
+    for (size_t i = 1; i < geometry->end_count; i++) {
+        pcs_end end = geometry->ends[i];
+        pcs_frame *frame = &state->ends[i];
+        pcs_trace *traces = state->traces + PCS_END_TRACES * i;
+        if (end.kind == PCS_END_POINT) {
+            size_t place = pcs_motion_place_of(motion->model, end);
+            for (size_t k = 0; k < 3; k++) {
+                traces[k].q = frame->position[k] = request->position[place + k];
+                traces[k].v = frame->velocity[k] = request->velocity[place + k];
+            }
+            continue;
+        }
+        vec3 angle = {0};
+        if (from) {
+            const double *rotation = from->ends[i].rotation;
+            angle = v3_add(angle_of(from->traces + PCS_END_TRACES * i),
+                           m3_times(rotation, pcs_rotation_between(rotation, frame->rotation)));
+        }
+        observe_rigid(frame, pivot_of(motion->model, end), angle, traces);
+    }
+}
+
+void pcs_motion_restore_ends(const pcs_motion *motion, pcs_motion_state *state, bool relative) {
+    pcs_geometry_place(&motion->geometry, state->t, state->ends + 1, state->ends);
+    for (size_t i = 1; i < motion->geometry.end_count; i++) {
+        pcs_end end = motion->geometry.ends[i];
+        pcs_trace *t = state->traces + PCS_END_TRACES * i, now[PCS_END_TRACES];
+        for (size_t k = 0; end.kind == PCS_END_POINT && k < 3; k++)
+            state->ends[i].position[k] = t[k].q, state->ends[i].velocity[k] = t[k].v;
+        if (end.kind == PCS_END_POINT || !relative)
+            continue;
+        observe_rigid(&state->ends[i], pivot_of(motion->model, end), (vec3){0}, now);
+        for (size_t k = 0; k < PCS_END_TRACES; k++) {
+            t[k].line += t[k].q = now[k].q;
+            t[k].v_old += t[k].v = now[k].v;
+            t[k].q_old += now[k].q - state->h * now[k].v;
+        }
+    }
+}
+
+static void move_origin(pcs_frame *frame, vec3 local) {
+    vec3 point = pcs_frame_point(frame, local);
+    v3_store(frame->velocity, pcs_frame_velocity_at(frame, point));
+    v3_store(frame->position, point);
+}
+
+pcs_frame pcs_motion_coast(const pcs_motion *motion, const pcs_frame *ends, size_t end, double t) {
+    vec3 pivot = pivot_of(motion->model, motion->geometry.ends[end]);
+    pcs_frame frame = ends[end];
+    move_origin(&frame, pivot);
+    frame = pcs_frame_coast(&frame, t);
+    move_origin(&frame, v3_scale(-1, pivot));
+    return frame;
+}
+
+/* Gives end `i` the coordinates q and their rates v. */
+static void place(const pcs_exchange *x, size_t i, const double *q, const double *v,
+                  pcs_frame *frame) {
+    pcs_end end = x->motion->geometry.ends[i];
+    v3_store(frame->position, v3_load(q));
+    v3_store(frame->velocity, v3_load(v));
+    if (end.kind == PCS_END_POINT)
+        return;
+    double turn[9];
+    pcs_rotation_exp(v3_sub(v3_load(q + 3), angle_of(x->start + PCS_END_TRACES * i)), turn);
+    pcs_rotation_multiply(turn, x->from->ends[i].rotation, frame->rotation);
+    v3_store(frame->angular_velocity, v3_load(v + 3));
+    move_origin(frame, v3_scale(-1, pivot_of(x->motion->model, end)));
+}
+
+/* An initial acceleration that was not given is the mean over a first step without force. */
+static void choose_start(pcs_exchange *x) {
+    pcs_motion *motion = x->motion;
+    x->start = x->from->traces;
+    if (x->from->h > 0 || !x->last)
+        return;
+    for (size_t i = 0; i < PCS_END_TRACES * motion->geometry.end_count; i++) {
+        const pcs_trace *start = &x->from->traces[i];
+        double mean = (x->to->traces[i].v - start->v) / x->scheme.h;
+        x->to->opening[i] = !motion->unmeasured[i / PCS_END_TRACES] ? start->a
+                            : x->to->iteration.opening              ? mean
+                                                                    : x->last->opening[i];
+        motion->origin[i] = pcs_trace_start(start->q, start->v, x->to->opening[i]);
+    }
+    x->start = motion->origin;
+}
+
+/* The host's prediction extrapolates any recent impact, so the first force comes from our own. */
+static void follow_end(pcs_exchange *x, size_t index, double *moved) {
+    pcs_motion *motion = x->motion;
+    const pcs_host_formula *scheme = &x->scheme;
+    pcs_end end = motion->geometry.ends[index];
+    double q[PCS_END_TRACES] = {0}, v[PCS_END_TRACES] = {0}, line[PCS_END_TRACES] = {0};
+    double before[PCS_END_TRACES] = {0}, after[PCS_END_TRACES] = {0};
+    for (size_t k = 0, i = PCS_END_TRACES * index; k < pcs_coordinates_of(end); k++, i++) {
+        pcs_trace *trace = &x->to->traces[i];
+        *trace = pcs_trace_advance(scheme, &x->start[i], trace->q, trace->v);
+        if (!x->last)
+            motion->expected_traces[i] =
+                pcs_is_hosts(end) ? pcs_trace_expect(scheme, &x->start[i]) : *trace;
+        else if (k < 3)
+            *moved = pcs_max(*moved, fabs(trace->v - x->last->traces[i].v));
+        q[k] = x->end[i].q, v[k] = x->end[i].v;
+        before[k] = pcs_trace_before(scheme, &x->end[i]);
+        after[k] = pcs_trace_coasting(scheme, &x->end[i]);
+        line[k] = x->start[i].line + scheme->lead * before[k];
+    }
+    place(x, index, line, before, &motion->before[index]);
+    place(x, index, line, after, &motion->after[index]);
+    if (!x->last)
+        place(x, index, q, v, &motion->expected[index]);
+}
+
+void pcs_motion_follow(pcs_exchange *x, const pcs_request *request) {
+    pcs_motion *motion = x->motion;
+    pcs_motion_observe(motion, request, x->from, x->to);
+    choose_start(x);
+    x->end = x->last ? x->to->traces : motion->expected_traces;
+    x->ends = x->last ? x->to->ends : motion->expected;
+    double moved = 0;
+    for (size_t i = 1; i < motion->geometry.end_count; i++)
+        follow_end(x, i, &moved);
+    /* A frame's spin counts where it moves a contact. */
+    for (size_t i = 0; x->last && i < x->to->count; i++) {
+        const pcs_row *row = &x->to->items[i].row;
+        vec3 change =
+            v3_sub(pcs_row_velocity(row, x->to->ends), pcs_row_velocity(row, x->last->ends));
+        moved = pcs_max(moved, pcs_max(fabs(change.x), pcs_max(fabs(change.y), fabs(change.z))));
+    }
+    x->to->iteration.moved = moved * x->scheme.span / x->scheme.response;
+}
+
+vec3 pcs_motion_acceleration(const pcs_row *row, const pcs_trace *traces) {
+    vec3 sum = {0};
+    for (size_t side = 0; side < 2; side++) {
+        const pcs_trace *t = traces + PCS_END_TRACES * (size_t)row->near.ends[side];
+        pcs_frame rates = {.velocity = {t[0].a, t[1].a, t[2].a},
+                           .angular_velocity = {t[3].a, t[4].a, t[5].a}};
+        sum = v3_add(sum, pcs_row_side_velocity(row, side, &rates));
+    }
+    return sum;
+}

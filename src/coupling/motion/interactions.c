@@ -1,0 +1,276 @@
+/* The interactions in play, their velocities and their laws. */
+#include "contact/penalty.h"
+#include "coupling/motion/motion.h"
+#include "solver/law.h"
+
+#include <assert.h>
+#include <string.h>
+
+static const double least_tolerance = 1e-9; /* m/s */
+/* With the host's mobility, contacts this many times the worst violation from closing take part in
+ * the correction, which may close them. */
+static const double given_reach = 4;
+
+static void make_row(const pcs_motion *motion, const pcs_frame *ends, const pcs_interaction *item,
+                     const pcs_row *earlier, pcs_row *row) {
+    if (item->kind == PCS_INERTIA)
+        pcs_row_of_node(&motion->geometry, ends, item->id.a, row);
+    else
+        pcs_row_make(&motion->geometry, ends, item->id, earlier, row);
+}
+
+/* The tangents go on from the earlier ones, in which the learned mobility is kept. What the ends'
+ * traces lack keeps its direction in the world. */
+static void move_row(const pcs_motion *motion, const pcs_frame *ends, pcs_interaction *item) {
+    pcs_row earlier = item->row;
+    make_row(motion, ends, item, &earlier, &item->row);
+    pcs_trace turned[3] = {0};
+    for (size_t i = 0; i < 3; i++)
+        for (size_t k = 0; k < 3; k++)
+            pcs_trace_add(&turned[i], v3_dot(item->row.near.axes[i], earlier.near.axes[k]),
+                          &item->unreported_before[k]);
+    memcpy(item->unreported_before, turned, sizeof turned);
+}
+
+/* A coasting velocity belongs to the instant half a step from that of the force. A lasting contact
+ * is measured there, so that it follows a turning surface to second order. An impact has one row
+ * for both velocities, which makes Newton's law passive. */
+static vec3 coasting_velocity(const pcs_exchange *x, const pcs_interaction *item,
+                              const pcs_frame *ends, double time) {
+    if (item->kind == PCS_PENALTY_CONTACT || (item->kind == PCS_RIGID_CONTACT && !item->was_loaded))
+        return pcs_row_velocity(&item->row, ends);
+    pcs_frame *shifted = x->motion->shifted;
+    for (size_t side = 0; side < 2; side++) {
+        uint32_t end = item->row.near.ends[side];
+        shifted[end] = pcs_motion_coast(x->motion, ends, end, time);
+    }
+    pcs_row row;
+    make_row(x->motion, shifted, item, &item->row, &row);
+    return pcs_row_velocity(&row, shifted);
+}
+
+static void measure_velocities(const pcs_exchange *x, pcs_interaction *item) {
+    const pcs_host_formula *scheme = &x->scheme;
+    v3_store(item->before, coasting_velocity(x, item, x->motion->before, -scheme->h / 2));
+    v3_store(item->velocity, coasting_velocity(x, item, x->motion->after, scheme->h / 2));
+    for (size_t k = 0; k < 3; k++) {
+        const pcs_trace *start = &item->unreported_before[k];
+        item->unreported[k] =
+            x->last ? pcs_trace_advance(scheme, start, 0, 0) : pcs_trace_expect(scheme, start);
+        item->before[k] += pcs_trace_before(scheme, &item->unreported[k]);
+        item->velocity[k] += pcs_trace_coasting(scheme, &item->unreported[k]);
+        /* What stays the same in a lasting contact is its acceleration in its own axes. */
+        if (!x->last && item->was_loaded)
+            item->velocity[k] = item->before[k] + scheme->span * item->acceleration[k];
+    }
+}
+
+static double gap_at(const pcs_exchange *x, const pcs_frame *ends, pcs_contact_id id) {
+    pcs_proximity near;
+    pcs_geometry_measure(&x->motion->geometry, ends, id, &near);
+    return near.gap;
+}
+
+static void measure_contact(const pcs_exchange *x, pcs_interaction *item) {
+    const pcs_host_formula *scheme = &x->scheme;
+    double h = scheme->h, opening = pcs_row_velocity(&item->row, x->from->ends).x;
+    double gap = item->row.near.gap + item->unreported_before[0].line +
+                 scheme->lead * pcs_trace_before(scheme, &item->unreported[0]);
+    item->gap = gap_at(x, x->ends, item->id) + item->unreported[0].q;
+    item->approach = pcs_max(0, x->from->h > 0 ? -item->before[0] : -opening);
+    v3_store(item->offset,
+             pcs_coasting_rule(item->row.material, item->was_loaded, gap, v3_load(item->before),
+                               item->approach, h, x->motion->model->integrator.gamma * h));
+    if (!item->was_loaded)
+        item->own_acceleration =
+            fabs(pcs_motion_acceleration(&item->row, x->start).x) + x->from->host.jolt / (h * h);
+    if (item->kind == PCS_PENALTY_CONTACT && gap_at(x, x->from->ends, item->id) >= 0)
+        item->closing = -opening;
+}
+
+/* force = m (g - a) + load */
+static void measure_inertia(const pcs_exchange *x, pcs_interaction *item) {
+    const pcs_model *model = x->motion->model;
+    double mass = model->nodes[item->id.a].mass, load[3];
+    v3_store(load, x->motion->loads[item->id.a]);
+    for (size_t k = 0; k < 3; k++) {
+        item->slope[k] = mass / x->scheme.span;
+        item->target[k] = mass * model->gravity[k] + load[k] -
+                          item->slope[k] * (item->velocity[k] - item->before[k]);
+    }
+}
+
+/* The coasting pose is the same in every trial, so a linear host poses a linear problem. A penalty
+ * law acts on the true motion. */
+static void measure(const pcs_exchange *x, pcs_interaction *item) {
+    move_row(x->motion, item->kind == PCS_PENALTY_CONTACT ? x->ends : x->motion->before, item);
+    measure_velocities(x, item);
+    if (item->kind == PCS_INERTIA)
+        measure_inertia(x, item);
+    else
+        measure_contact(x, item);
+}
+
+/* How much faster the contact could close before its law needs a force [m/s]. */
+static double slack(const pcs_exchange *x, const pcs_interaction *item) {
+    return item->kind == PCS_PENALTY_CONTACT ? item->gap / x->scheme.h
+                                             : item->velocity[0] + item->offset[0];
+}
+
+static void link_last(pcs_exchange *x, size_t index) {
+    pcs_interaction *item = &x->to->items[index];
+    item->next = x->motion->first[item->id.a];
+    x->motion->first[item->id.a] = (uint32_t)index + 1;
+}
+
+static bool is_in_play(const pcs_exchange *x, pcs_contact_id id) {
+    for (uint32_t i = x->motion->first[id.a]; i > 0; i = x->to->items[i - 1].next)
+        if (x->to->items[i - 1].kind != PCS_INERTIA &&
+            pcs_contact_order(x->to->items[i - 1].id, id) == 0)
+            return true;
+    return false;
+}
+
+/* Lowers `*least` to the contact's slack, and puts it in play if that is below `reach`. */
+static pcs_status consider(pcs_exchange *x, pcs_contact_id id, double reach, double *least,
+                           pcs_error *error) {
+    bool rigid = pcs_material_is_rigid(pcs_contact_material(x->motion->model, id));
+    pcs_interaction item = {.kind = rigid ? PCS_RIGID_CONTACT : PCS_PENALTY_CONTACT, .id = id};
+    measure(x, &item);
+    x->penetration = pcs_max(x->penetration, -item.gap);
+    const pcs_end *ends = x->motion->geometry.ends;
+    if (!pcs_is_hosts(ends[item.row.near.ends[0]]) && !pcs_is_hosts(ends[item.row.near.ends[1]]))
+        return PCS_OK;
+    *least = pcs_min(*least, slack(x, &item));
+    if (slack(x, &item) >= reach)
+        return PCS_OK;
+    PCS_TRY(pcs_motion_add(x->to, &item, error));
+    link_last(x, x->to->count - 1);
+    return PCS_OK;
+}
+
+/* A contact may be about to be crossed, be due to rebound, or be closed already. */
+static pcs_status search(pcs_exchange *x, double reach, double *least, pcs_error *error) {
+    pcs_motion *motion = x->motion;
+    const pcs_frame *ends[] = {motion->after, motion->before, x->ends};
+    double h = x->scheme.h, durations[] = {h, motion->model->integrator.gamma * h, 0};
+    for (size_t k = 0; k < 3; k++) {
+        if (!pcs_geometry_sweep(&motion->geometry, ends[k], durations[k], h * reach,
+                                &motion->found))
+            return pcs_out_of_memory(error);
+        for (size_t i = 0; i < motion->found.count; i++)
+            if (!is_in_play(x, motion->found.items[i]))
+                PCS_TRY(consider(x, motion->found.items[i], reach, least, error));
+    }
+    return PCS_OK;
+}
+
+pcs_status pcs_motion_survey(pcs_exchange *x, pcs_error *error) {
+    double least = 0;
+    memset(x->motion->first, 0, x->motion->model->node_count * sizeof *x->motion->first);
+    for (size_t i = 0; i < x->to->count; i++) {
+        pcs_interaction *item = &x->to->items[i];
+        assert(item->kind == PCS_INERTIA || !is_in_play(x, item->id));
+        link_last(x, i);
+        measure(x, item);
+        if (item->kind == PCS_INERTIA)
+            continue;
+        least = pcs_min(least, slack(x, item));
+        x->penetration = pcs_max(x->penetration, -item->gap);
+    }
+    PCS_TRY(search(x, 0, &least, error));
+    double reach = -given_reach * least;
+    if (x->to->given == PCS_NONE || reach < least_tolerance)
+        return PCS_OK;
+    return search(x, reach, &least, error);
+}
+
+/* The slip that the penalty law's friction would leave if this contact were alone. Linearising
+ * there keeps Newton's method from hopping over the narrow viscous range. */
+static void settle_slip(double slip_speed, double limit, double mobility, const double *force,
+                        double u[3]) {
+    double free[2] = {u[1] - mobility * force[1], u[2] - mobility * force[2]};
+    double speed = hypot(free[0], free[1]), most = mobility * limit;
+    double kept = speed <= slip_speed + most ? 1 / (1 + most / slip_speed) : 1 - most / speed;
+    u[1] = kept * free[0];
+    u[2] = kept * free[1];
+}
+
+static void set_penalty_law(const pcs_exchange *x, pcs_interaction *item) {
+    const pcs_material *material = item->row.material;
+    double share = x->scheme.response / x->scheme.span; /* d velocity / d coasting velocity */
+    double u[3], settled[3], slip_speed = material->penalty.slip_speed;
+    v3_store(u, pcs_row_velocity(&item->row, x->ends));
+    for (size_t k = 0; k < 3; k++)
+        settled[k] = u[k] += item->unreported[k].v;
+    pcs_penalty_force law = pcs_penalty_at(material, item->gap, u, item->closing);
+    settle_slip(slip_speed, material->friction * law.force[0], share * item->mobility, item->force,
+                settled);
+    law = pcs_penalty_at(material, item->gap, settled, item->closing);
+    for (size_t k = 0; k < 3; k++) {
+        item->target[k] = law.force[k] - law.damping[k] * (u[k] - settled[k]);
+        item->slope[k] = share * law.damping[k];
+    }
+    item->state = hypot(u[1], u[2]) <= slip_speed && material->friction > 0 ? PCS_STICK : PCS_SLIP;
+    item->slope[0] += share * x->scheme.travel * pcs_max(law.stiffness, 0);
+    item->elastic = law.elastic;
+    item->energy = law.energy;
+}
+
+static double law_error(const pcs_exchange *x, pcs_interaction *item) {
+    double w = item->mobility;
+    if (item->kind == PCS_RIGID_CONTACT) {
+        vec3 u = v3_add(v3_load(item->velocity), v3_load(item->offset));
+        if (!pcs_is_known(item))
+            return pcs_max(item->force[0] != 0 ? 2 * x->tolerance : 0, -u.x);
+        return v3_norm(pcs_law_error(pcs_solver_cone(x->motion->solver),
+                                     item->row.material->friction,
+                                     v3_scale(w, v3_load(item->force)), u));
+    }
+    if (item->kind == PCS_PENALTY_CONTACT)
+        set_penalty_law(x, item);
+    if (!pcs_is_known(item))
+        return item->kind == PCS_INERTIA || item->target[0] != item->force[0] ? 2 * x->tolerance
+                                                                              : 0;
+    double error = 0;
+    for (size_t k = 0; k < 3; k++)
+        error =
+            pcs_max(error, w * fabs(item->target[k] - item->force[k]) / (1 + w * item->slope[k]));
+    return error;
+}
+
+static double own_mobility(const pcs_exchange *x, size_t index) {
+    const pcs_interaction *item = &x->to->items[index];
+    size_t order = 3 * x->to->count;
+    double w = 0;
+    for (size_t k = 0; k < item->known_axes; k++)
+        w = pcs_max(w, x->motion->mobility[(3 * index + k) * (order + 1)]);
+    double mass = x->motion->contact_only ? 0 : x->motion->model->nodes[item->id.a].mass;
+    return item->kind == PCS_INERTIA ? w : w / (1 + w * mass / x->scheme.span);
+}
+
+double pcs_motion_judge(pcs_exchange *x) {
+    pcs_motion_state *state = x->to;
+    double fastest = 0, worst = 0;
+    x->speed = 0;
+    const pcs_geometry *geometry = &x->motion->geometry;
+    for (size_t i = 0; i < geometry->node_count; i++) {
+        size_t end = geometry->mounts[geometry->nodes[i]].end;
+        for (const pcs_trace *t = x->end + PCS_END_TRACES * end, *last = t + 3; t < last; t++) {
+            x->speed = pcs_max(x->speed, x->scheme.span * fabs(t->a));
+            fastest = pcs_max(fastest, fabs(t->v));
+        }
+    }
+    for (size_t i = 0; i < state->count; i++) {
+        pcs_interaction *item = &state->items[i];
+        item->mobility = own_mobility(x, i);
+        if (item->kind != PCS_INERTIA)
+            x->speed = pcs_max(x->speed, item->mobility * v3_norm(v3_load(item->force)));
+    }
+    x->tolerance = x->motion->tolerance * x->speed + least_tolerance * (1 + fastest);
+    for (pcs_interaction *item = state->items; item < state->items + state->count; item++) {
+        item->error = law_error(x, item);
+        worst = pcs_max(worst, item->error);
+    }
+    return worst;
+}
