@@ -4,8 +4,12 @@
 
 #include <string.h>
 
+/* Relative to an equation's own mobility. It keeps the system solvable where a rod and the server's
+ * friction hold one node, and Newton's iteration removes its effect on the answer. */
+static const double softness = 1e-14;
+
 static size_t twin_unknowns(const pcs_host *host, size_t twin) {
-    return host->step->dynamics->dofs + host->step->dynamics->rows + 6 * twin;
+    return host->multibody->dynamics.dofs + host->multibody->dynamics.equations + 6 * twin;
 }
 
 static size_t reaction_unknowns(const pcs_host *host) {
@@ -21,19 +25,17 @@ typedef struct pass {
     double largest;
 } pass;
 
-static void add_block(pcs_sink *sink, size_t row, size_t column, size_t rows, size_t columns,
-                      const double *values, size_t stride) {
+static void add_block(pcs_sink *sink, size_t row, size_t column, const pcs_block *block) {
     pass *p = (pass *)sink;
     struct pcs_force_side *side = p->host->force_side;
-    const pcs_formula *formula = &p->host->step->formula;
     double factor = side->twin_of_dof[row] == PCS_NONE ? p->own_row : p->twin_row;
     if (p->by_position && side->twin_of_dof[column] != PCS_NONE)
         column = twin_unknowns(p->host, side->twin_of_dof[column]);
     else if (p->by_position)
-        factor *= formula->position[PCS_NEW] / formula->velocity[PCS_NEW];
-    for (size_t i = 0; i < rows; i++)
-        for (size_t j = 0; j < columns; j++) {
-            double value = values[i * stride + j];
+        factor *= side->own.travel;
+    for (size_t i = 0; i < PCS_BLOCK; i++)
+        for (size_t j = 0; j < PCS_BLOCK; j++) {
+            double value = block->rows[i].at[j];
             p->largest = pcs_max(p->largest, fabs(value));
             if (factor * value != 0)
                 pcs_triplets_add(&side->matrix, row + i, column + j, factor * value);
@@ -41,35 +43,45 @@ static void add_block(pcs_sink *sink, size_t row, size_t column, size_t rows, si
 }
 
 static double add_pass(pass p, pcs_matrix_weights weights) {
-    pcs_step *step = p.host->step;
-    p.sink.add = add_block;
-    step->dynamics->methods->add_matrix(step->dynamics, &step->interval.end, &weights, &p.sink);
+    pcs_dynamics *dynamics = &p.host->multibody->dynamics;
+    p.sink = (pcs_sink){add_block, pcs_sink_square_by_blocks};
+    dynamics->methods->add_matrix(dynamics, p.host->force_side->end, &weights, &p.sink);
     return p.largest;
+}
+
+static void add_equation(pcs_host *host, const pcs_span *span, size_t equation) {
+    struct pcs_force_side *side = host->force_side;
+    size_t unknown = host->multibody->dynamics.dofs + equation;
+    double mobility = 0;
+    for (size_t end = 0; !side->own.redundant[equation] && end < 2; end++)
+        for (size_t k = 0; k < span->size[end]; k++) {
+            size_t dof = span->dof[end] + k, at = equation * PCS_LOCAL + PCS_BLOCK * end + k;
+            double factor = side->twin_of_dof[dof] == PCS_NONE ? 1 : 1 / side->weight;
+            pcs_triplets_add(&side->matrix, unknown, dof, side->own.gradient[at]);
+            pcs_triplets_add(&side->matrix, dof, unknown, -factor * side->own.direction[at]);
+            mobility += side->own.gradient[at] * side->own.gradient[at] * side->inverse_mass[dof];
+        }
+    pcs_triplets_add(&side->matrix, unknown, unknown, mobility > 0 ? softness * mobility : 1);
+    if (mobility == 0)
+        side->unknowns[unknown] = 0;
 }
 
 /* A twin's row says that its input is the force of its links. */
 static void add_dynamics(pcs_host *host) {
     struct pcs_force_side *side = host->force_side;
-    const pcs_step *step = host->step;
-    const pcs_dynamics *dynamics = step->dynamics;
-    double gain = step->formula.velocity[PCS_NEW], per_impulse = 1 / side->weight;
+    const pcs_dynamics *dynamics = &host->multibody->dynamics;
+    double gain = side->own.force_time;
     add_pass((pass){.host = host, 1, 0}, (pcs_matrix_weights){.mass = 1});
     add_pass((pass){.host = host, gain, 1}, (pcs_matrix_weights){.damping = 1});
     side->stiffest =
         add_pass((pass){.host = host, gain, 1, true}, (pcs_matrix_weights){.stiffness = 1});
-    add_pass((pass){.host = host, 1, per_impulse, true},
-             (pcs_matrix_weights){.geometry = step->formula.end_weight,
-                                  .multiplier = step->multiplier[PCS_VELOCITY]});
-    for (size_t row = 0; row < dynamics->rows; row++) {
-        size_t unknown = dynamics->dofs + row;
-        for (size_t k = dynamics->row_start[row]; k < dynamics->row_start[row + 1]; k++) {
-            size_t dof = dynamics->row_dof[k];
-            double factor = side->twin_of_dof[dof] == PCS_NONE ? 1 : per_impulse;
-            pcs_triplets_add(&side->matrix, unknown, dof, step->rows.gradient[k]);
-            pcs_triplets_add(&side->matrix, dof, unknown, -factor * step->direction[k]);
-        }
-        pcs_triplets_add(&side->matrix, unknown, unknown, pcs_matrix_softness(step->matrix, row));
-    }
+    double travel = side->own.travel;
+    add_pass((pass){.host = host, 1 / travel, 1 / (travel * side->weight), true},
+             (pcs_matrix_weights){.geometry = travel * side->own.end_weight,
+                                  .multiplier = side->own.multiplier});
+    for (size_t i = 0; i < dynamics->constraint_count; i++)
+        for (size_t k = 0; k < dynamics->constraints[i].count; k++)
+            add_equation(host, &dynamics->constraints[i].span, dynamics->constraints[i].first + k);
 }
 
 static const pcs_mover *body_of_frame(const pcs_host *host, size_t frame) {
@@ -118,7 +130,8 @@ static void add_jacobian(pcs_host *host, const pcs_triplets *jacobian) {
 
 static void add_twins(pcs_host *host, const pcs_reply *reply) {
     struct pcs_force_side *side = host->force_side;
-    pcs_force_side_loads(host);
+    pcs_force_side_forces(host, side->end);
+    pcs_force_side_impulses(host);
     for (size_t twin = 0; twin < side->twin_count; twin++) {
         const pcs_mover *mover = side->twins[twin].mover;
         for (size_t i = 0; i < 3; i++) {
@@ -138,71 +151,61 @@ static void add_twins(pcs_host *host, const pcs_reply *reply) {
 /* The reaction is a mean over the step, so it acts on the body as an impulse. */
 static void add_frames(pcs_host *host, const pcs_reply *reply) {
     struct pcs_force_side *side = host->force_side;
-    const pcs_interval *interval = &host->step->interval;
-    pcs_host_apply(host, interval->end, NULL, side->reaction, interval->h, side->generalized);
-    for (size_t i = 0; i < host->step->dynamics->dofs; i++)
+    pcs_host_apply(host, *side->end, NULL, side->reaction, side->h, side->generalized);
+    for (size_t i = 0; i < host->multibody->dynamics.dofs; i++)
         side->unknowns[i] += side->generalized[i];
     for (size_t i = 0; i < 6 * host->model->frame_count; i++) {
         size_t unknown = reaction_unknowns(host) + i, at = 3 * host->model->server_node_count + i;
         const pcs_mover *body = body_of_frame(host, i / 6);
-        pcs_frame frame = body ? pcs_mover_frame(body, &interval->end) : host->frames[i / 6];
+        pcs_frame frame = body ? pcs_mover_frame(body, side->end) : host->frames[i / 6];
         side->input[at] = (i % 6 < 3 ? frame.velocity : frame.angular_velocity)[i % 3];
         side->unknowns[unknown] = reply->reaction[i] - side->reaction[i];
         pcs_triplets_add(&side->matrix, unknown, unknown, 1);
-        add_frame_entries(host, i, unknown, -interval->h, true);
+        add_frame_entries(host, i, unknown, -side->h, true);
     }
 }
 
-void pcs_move_twin(pcs_step *step, const pcs_mover *twin, vec3 position, vec3 velocity) {
-    vec3 jump = v3_sub(velocity, v3_load(step->coast + twin->dof));
-    vec3 travel = v3_sub(position, v3_load(step->from->q + twin->q));
-    v3_store(step->acceleration + twin->dof, (vec3){0});
-    v3_store(step->jump + twin->dof, jump);
-    v3_store(step->shift + twin->dof,
-             v3_step(v3_sub(travel, v3_load(step->drift + twin->dof)), -step->jump_travel, jump));
+/* As a velocity. */
+static double size_of_correction(const pcs_host *host) {
+    const struct pcs_force_side *side = host->force_side;
+    double size = pcs_largest(side->unknowns, host->multibody->dynamics.dofs);
+    for (size_t twin = 0; twin < side->twin_count; twin++)
+        size = pcs_max(size, pcs_largest(side->unknowns + twin_unknowns(host, twin), 3) / side->h);
+    return size;
 }
 
-static void update(pcs_host *host) {
+static pcs_status correct(pcs_host *host, pcs_convergence *progress, pcs_error *error) {
     struct pcs_force_side *side = host->force_side;
-    pcs_step *step = host->step;
     for (size_t i = 0; i < 6 * host->model->frame_count; i++)
         side->reaction[i] += side->unknowns[reaction_unknowns(host) + i];
-    pcs_host_apply(host, step->interval.end, NULL, side->reaction, step->interval.h,
-                   side->generalized);
-    pcs_jump_update_joined(step, side->generalized);
+    pcs_host_apply(host, *side->end, NULL, side->reaction, side->h, side->generalized);
+    PCS_TRY(pcs_outer_correct(host->step, progress, side->unknowns, size_of_correction(host),
+                              side->generalized, error));
     for (size_t twin = 0; twin < side->twin_count; twin++) {
         const pcs_mover *mover = side->twins[twin].mover;
         const double *change = side->unknowns + twin_unknowns(host, twin);
-        pcs_move_twin(
-            step, mover, v3_add(v3_load(host->next->q + mover->q), v3_load(change)),
-            v3_add(v3_load(host->next->v + mover->dof), v3_load(step->delta + mover->dof)));
+        pcs_outer_prescribe(
+            host->step, mover, v3_add(v3_load(host->next->q + mover->q), v3_load(change)),
+            v3_add(v3_load(host->next->v + mover->dof), v3_load(side->unknowns + mover->dof)));
         v3_accumulate(side->input + 3 * side->twins[twin].port, v3_load(change + 3));
     }
-    pcs_step_place(step);
+    pcs_outer_place(host->step);
+    return PCS_OK;
 }
 
 pcs_status pcs_respond_to_server(pcs_host *host, const pcs_reply *reply, pcs_error *error) {
     struct pcs_force_side *side = host->force_side;
-    pcs_step *step = host->step;
-    size_t own_bytes = (step->dynamics->dofs + step->dynamics->rows) * sizeof *step->delta;
-    pcs_convergence newton = pcs_convergence_begin("the velocity", 1);
-    while (!newton.done) {
-        pcs_jump_residual(step, step->formula.velocity[PCS_NEW], true);
-        memcpy(side->unknowns, step->delta, own_bytes);
+    pcs_convergence progress = pcs_convergence_begin("the velocity", 1);
+    while (!progress.done) {
+        side->own = pcs_outer_linearise(host->step);
+        memcpy(side->unknowns, side->own.residual, twin_unknowns(host, 0) * sizeof *side->unknowns);
         side->matrix.count = 0;
         add_dynamics(host);
         add_twins(host, reply);
         add_frames(host, reply);
         add_jacobian(host, &reply->jacobian);
         PCS_TRY(pcs_triplets_solve(&side->matrix, side->order, side->unknowns, error));
-        memcpy(step->delta, side->unknowns, own_bytes);
-
-        double change = pcs_largest(step->delta, step->dynamics->dofs);
-        for (size_t twin = 0; twin < side->twin_count; twin++)
-            change = pcs_max(change, pcs_largest(side->unknowns + twin_unknowns(host, twin), 3) /
-                                         step->interval.h);
-        PCS_TRY(pcs_convergence_assess(step, &newton, change, error));
-        update(host);
+        PCS_TRY(correct(host, &progress, error));
     }
     return PCS_OK;
 }

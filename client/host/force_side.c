@@ -1,7 +1,7 @@
 /* The exchanges of one step in force coupling. */
 #include "host/force_side.h"
 
-#include "geometry/planes.h"
+#include "base/frame.h"
 
 #include <float.h>
 #include <string.h>
@@ -23,6 +23,7 @@ bool pcs_force_side_init(pcs_host *host) {
                                     .sent_input = PCS_TAKE(pool, double, inputs),
                                     .input = PCS_TAKE(pool, double, inputs),
                                     .reaction = PCS_TAKE(pool, double, 6 * model->frame_count),
+                                    .inverse_mass = PCS_TAKE(pool, double, dofs),
                                     .generalized = PCS_TAKE(pool, double, dofs),
                                     .impulses = PCS_TAKE(pool, double, dofs)};
     host->force_side = side;
@@ -31,6 +32,11 @@ bool pcs_force_side_init(pcs_host *host) {
 
     memset(side->twin_of_dof, 0xFF, dofs * sizeof *side->twin_of_dof);
     memset(side->twin_of_port, 0xFF, ports * sizeof *side->twin_of_port);
+    for (const pcs_mover *mover = multibody->movers;
+         mover < multibody->movers + multibody->mover_count; mover++)
+        for (size_t k = 0; k < pcs_mover_size(mover); k++)
+            side->inverse_mass[mover->dof + k] =
+                k < 3 ? 1 / mover->mass : mover->inverse_inertia[4 * (k - 3)];
     for (size_t i = 0; i < multibody->node_count; i++) {
         const pcs_mover *mover = multibody->points[i].mover;
         if (!mover || !mover->twin)
@@ -41,7 +47,8 @@ bool pcs_force_side_init(pcs_host *host) {
             side->twin_of_dof[mover->dof + k] = (int32_t)side->twin_count;
         side->twins[side->twin_count++] = (pcs_twin){mover, port};
     }
-    side->order = dofs + multibody->dynamics.rows + 6 * (side->twin_count + model->frame_count);
+    side->order =
+        dofs + multibody->dynamics.equations + 6 * (side->twin_count + model->frame_count);
     side->unknowns = PCS_TAKE(pool, double, side->order);
     return !pool->failed;
 }
@@ -51,24 +58,23 @@ void pcs_force_side_free(struct pcs_force_side *side) {
         pcs_triplets_free(&side->matrix);
 }
 
-static void find_forces(pcs_host *host, const pcs_instant *at) {
+void pcs_force_side_forces(pcs_host *host, const pcs_instant *at) {
     pcs_dynamics *dynamics = &host->multibody->dynamics;
     memset(host->force_side->generalized, 0, dynamics->dofs * sizeof(double));
     dynamics->methods->add_forces(dynamics, at, PCS_ALL_FORCES, host->force_side->generalized);
 }
 
-void pcs_force_side_loads(pcs_host *host) {
-    const pcs_step *step = host->step;
-    find_forces(host, &step->interval.end);
-    memset(host->force_side->impulses, 0, step->dynamics->dofs * sizeof(double));
-    pcs_rows_apply(step->dynamics, step->direction, step->multiplier[PCS_VELOCITY],
-                   host->force_side->impulses);
+void pcs_force_side_impulses(pcs_host *host) {
+    struct pcs_force_side *side = host->force_side;
+    const pcs_dynamics *dynamics = &host->multibody->dynamics;
+    memset(side->impulses, 0, dynamics->dofs * sizeof *side->impulses);
+    pcs_equations_apply(dynamics, side->own.direction, side->own.multiplier, side->impulses);
 }
 
 void pcs_force_side_start(pcs_host *host) {
     struct pcs_force_side *side = host->force_side;
     pcs_instant at = pcs_instant_of(host->now, 0);
-    find_forces(host, &at);
+    pcs_force_side_forces(host, &at);
     for (const pcs_twin *twin = side->twins; twin < side->twins + side->twin_count; twin++)
         v3_store(host->force + 3 * twin->port, v3_load(side->generalized + twin->mover->dof));
 }
@@ -103,13 +109,14 @@ typedef struct mismatch {
 
 static mismatch compare(pcs_host *host, const pcs_reply *reply) {
     struct pcs_force_side *side = host->force_side;
-    const pcs_step *step = host->step;
     double tolerance =
         host->model->host.tolerance > 0 ? host->model->host.tolerance : default_tolerance;
     size_t size = 3 * host->model->server_node_count;
     double load = pcs_largest(side->input, size);
-    double rounding = 16 * DBL_EPSILON * pcs_largest(host->next->q, step->dynamics->positions);
-    double resolution = pcs_step_resolution(step) * pcs_max(1, tolerance / step->scheme.tolerance);
+    double rounding =
+        16 * DBL_EPSILON * pcs_largest(host->next->q, host->multibody->dynamics.positions);
+    double resolution =
+        pcs_step_resolution(host->step) * pcs_max(1, tolerance / host->model->integrator.tolerance);
     mismatch result = {.small = true};
     for (const pcs_twin *twin = side->twins; twin < side->twins + side->twin_count; twin++) {
         size_t at = 3 * twin->port, dof = twin->mover->dof;
@@ -134,7 +141,6 @@ static mismatch compare(pcs_host *host, const pcs_reply *reply) {
 /* Goes the given share of the way from what was sent to the host's solution. */
 static void prepare_request(pcs_host *host, double share) {
     struct pcs_force_side *side = host->force_side;
-    const pcs_interval *interval = &host->step->interval;
     size_t size = 3 * host->model->server_node_count;
     for (const pcs_twin *twin = side->twins; twin < side->twins + side->twin_count; twin++)
         for (size_t i = 0; i < 3; i++) {
@@ -143,21 +149,20 @@ static void prepare_request(pcs_host *host, double share) {
             host->force[at] += share * (side->input[at] - impulse / side->weight - host->force[at]);
             host->impulse[at] += share * (impulse - host->impulse[at]);
         }
-    pcs_host_read_interface(host, &interval->end);
+    pcs_host_read_interface(host, side->end);
     for (size_t i = 0; share < 1 && i < 6 * host->model->frame_count; i++)
         pcs_frame_nudge(&host->frames[i / 6], i % 6,
                         (1 - share) * (side->sent_input[size + i] - side->input[size + i]),
-                        0.5 * interval->h);
+                        0.5 * side->h);
 }
 
 static pcs_status accept(pcs_host *host, const pcs_reply *reply, pcs_error *error) {
     struct pcs_force_side *side = host->force_side;
     for (const pcs_twin *twin = side->twins; twin < side->twins + side->twin_count; twin++)
-        pcs_move_twin(host->step, twin->mover, v3_load(reply->position + 3 * twin->port),
-                      v3_load(reply->velocity + 3 * twin->port));
-    pcs_step_place(host->step);
-    PCS_TRY(pcs_step_project(host->step, error));
-    return pcs_step_finish(host->step, error);
+        pcs_outer_prescribe(host->step, twin->mover, v3_load(reply->position + 3 * twin->port),
+                            v3_load(reply->velocity + 3 * twin->port));
+    pcs_outer_place(host->step);
+    return pcs_outer_finish(host->step, error);
 }
 
 static pcs_status not_converged(const pcs_host *host, double size, pcs_error *error) {
@@ -196,7 +201,7 @@ static pcs_status answer(pcs_host *host, const pcs_reply *reply, stride *moves, 
                          pcs_error *error) {
     note_request(host);
     PCS_TRY(pcs_respond_to_server(host, reply, error));
-    pcs_force_side_loads(host);
+    pcs_force_side_impulses(host);
     mismatch off = compare(host, reply);
     *done = off.small;
     if (off.small)
@@ -207,33 +212,36 @@ static pcs_status answer(pcs_host *host, const pcs_reply *reply, stride *moves, 
     return PCS_OK;
 }
 
+static pcs_status iterate(pcs_host *host, pcs_request *request, const pcs_interval *interval,
+                          bool singular, pcs_reply *reply, pcs_error *error) {
+    struct pcs_force_side *side = host->force_side;
+    side->end = pcs_outer_begin(host->step, interval, host->now, host->next, singular);
+    pcs_host_read_interface(host, side->end);
+    memset(side->reaction, 0, 6 * host->model->frame_count * sizeof *side->reaction);
+    stride moves = {0};
+    for (bool done = false; !done;) {
+        PCS_TRY(pcs_host_exchange(host, request, reply, error));
+        PCS_TRY(pcs_host_failure(request, interval->end.t,
+                                 answer(host, reply, &moves, &done, error), error));
+    }
+    return PCS_OK;
+}
+
 pcs_status pcs_force_side_step(pcs_host *host, pcs_request request, const pcs_interval *interval,
                                pcs_reply *reply, pcs_error *error) {
     struct pcs_force_side *side = host->force_side;
-    pcs_instant end = pcs_instant_of(host->next, interval->end.t);
     if (!host->step) {
+        pcs_instant end = pcs_instant_of(host->next, interval->end.t);
         pcs_host_read_interface(host, &end);
         return pcs_host_exchange(host, &request, reply, error);
     }
-    pcs_step_begin(host->step, interval, host->now, host->next);
-    host->step->dynamics->methods->select_modes(host->step->dynamics, &end, host->next->q);
-    pcs_host_read_interface(host, &end);
-    if (host->step->dynamics->rows > 0) {
-        /* Its factors are not used here, but it knows how soft each row must be. */
-        pcs_step_evaluate_rows(host->step, 1);
-        PCS_TRY(pcs_step_factor(host->step, &(pcs_matrix_weights){.mass = 1}, error));
-        request.impulse = host->impulse;
-    }
-    memset(side->reaction, 0, 6 * host->model->frame_count * sizeof *side->reaction);
+    side->h = interval->h;
     side->weight = weight_of_end_force(host->model, interval->h);
     request.force = host->force;
+    request.impulse = host->multibody->dynamics.equations > 0 ? host->impulse : NULL;
     request.jacobian = host->model->host.tangent;
-
-    stride moves = {0};
-    for (bool done = false; !done;) {
-        PCS_TRY(pcs_host_exchange(host, &request, reply, error));
-        PCS_TRY(
-            pcs_host_failure(&request, end.t, answer(host, reply, &moves, &done, error), error));
-    }
-    return PCS_OK;
+    pcs_status status = iterate(host, &request, interval, false, reply, error);
+    if (status == PCS_NOT_CONVERGED && pcs_outer_may_be_singular(host->step))
+        status = iterate(host, &request, interval, true, reply, error);
+    return status;
 }

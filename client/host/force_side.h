@@ -22,22 +22,27 @@ struct pcs_force_side {
     double *sent_input, *input;
     double *reaction;               /* the host's present value */
     double stiffest;                /* entry of the stiffness matrix */
+    double *inverse_mass;           /* the diagonal of that matrix */
     double *generalized, *impulses; /* scratch, for each dof */
 
-    /* Newton's unknowns: the dofs and rows, each twin's position and input, each frame's reaction.
+    const pcs_instant *end; /* of the step */
+    double h;
+    pcs_outer_equations own; /* the host's, at its present iterate */
+
+    /* Newton's unknowns: the dofs and multipliers, each twin's position and input, each frame's
+     * reaction.
      */
     size_t order;
     double *unknowns;
     pcs_triplet_list matrix;
 };
 
-/* The forces and impulses of the links, into side->generalized and side->impulses. */
-void pcs_force_side_loads(pcs_host *host);
+/* The impulses of the rods and joints, into side->impulses. */
+void pcs_force_side_impulses(pcs_host *host);
+/* The forces at an instant, into side->generalized. */
+void pcs_force_side_forces(pcs_host *host, const pcs_instant *at);
 
 /* Solves the host's step, with the server's response taken as linear about `reply`. */
 pcs_status pcs_respond_to_server(pcs_host *host, const pcs_reply *reply, pcs_error *error);
-
-/* Puts a twin where the server has it, or will. Call pcs_step_place afterwards. */
-void pcs_move_twin(pcs_step *step, const pcs_mover *twin, vec3 position, vec3 velocity);
 
 #endif

@@ -170,7 +170,7 @@ void pcs_host_archive(pcs_host *host, pcs_archive *archive) {
     pcs_archive_expect(archive, size);
     pcs_archive_expect(archive, host->step != NULL);
     if (host->step)
-        pcs_state_archive(host->model, host->step, host->now, archive);
+        pcs_state_archive(host->step, host->now, archive);
     pcs_archive_section(archive, "host.force");
     pcs_archive_doubles(archive, host->force, size);
     pcs_archive_section(archive, "host.impulse");

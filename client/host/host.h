@@ -2,8 +2,8 @@
 #ifndef PCS_HOST_HOST_H
 #define PCS_HOST_HOST_H
 
-#include "integrators/step.h"
-#include "integrators/triplets.h"
+#include "base/triplets.h"
+#include "integrators/outer.h"
 #include "mechanics/multibody.h"
 
 #include <percuss/client.h>

@@ -27,7 +27,7 @@ bool pcs_motion_side_init(pcs_host *host) {
         .order = order,
         .mobility = given ? PCS_TAKE(pool, double, order *order) : NULL,
         .unit = PCS_TAKE(pool, double, order),
-        .response = PCS_TAKE(pool, double, (given ? order : 0) * (dynamics->dofs + dynamics->rows)),
+        .response = PCS_TAKE(pool, double, dynamics->dofs + dynamics->equations),
         .kick = PCS_TAKE(pool, double, dynamics->dofs),
         .first_force = PCS_TAKE(pool, double, 3 * model->server_node_count),
         .first_reaction = PCS_TAKE(pool, double, 6 * model->frame_count)};
@@ -51,24 +51,18 @@ static void read_mobility_row(pcs_host *host, const double *response, double *ro
 }
 
 /* h B inverse(S) B', with S the iteration matrix and B the interface's velocities. */
-static pcs_status find_mobility(pcs_host *host, pcs_error *error) {
+static pcs_status find_mobility(pcs_host *host, const pcs_instant *end, double h,
+                                pcs_error *error) {
     struct pcs_motion_side *side = host->motion_side;
-    pcs_step *step = host->step;
-    size_t size = step->dynamics->dofs + step->dynamics->rows;
-    pcs_matrix_weights weights = pcs_jump_weights(step, step->formula.velocity[PCS_NEW], true);
-    pcs_step_evaluate_rows(step, 1);
-    PCS_TRY(pcs_step_factor(step, &weights, error));
-    memset(side->response, 0, side->order * size * sizeof *side->response);
+    PCS_TRY(pcs_outer_factor(host->step, error));
     for (size_t i = 0; i < side->order; i++) {
         side->unit[i] = 1;
-        pcs_host_apply(host, step->interval.end, side->unit,
-                       side->unit + 3 * host->model->server_node_count, step->interval.h,
-                       side->response + i * size);
+        pcs_host_apply(host, *end, side->unit, side->unit + 3 * host->model->server_node_count, h,
+                       side->response);
         side->unit[i] = 0;
+        pcs_outer_respond(host->step, side->response);
+        read_mobility_row(host, side->response, side->mobility + i * side->order);
     }
-    pcs_matrix_solve(step->matrix, side->response, side->order);
-    for (size_t i = 0; i < side->order; i++)
-        read_mobility_row(host, side->response + i * size, side->mobility + i * side->order);
     return PCS_OK;
 }
 
@@ -86,9 +80,9 @@ static pcs_status solve_under_forces(pcs_host *host, pcs_interval *interval, pcs
     struct pcs_motion_side *side = host->motion_side;
     if (host->model->host.method == PCS_HOST_CONSTANT_FORCE) {
         /* The arms are those of the predicted end of the step. */
-        pcs_step_begin(host->step, interval, host->now, host->next);
-        pcs_host_apply(host, host->step->interval.end, host->force, host->reaction, interval->h,
-                       side->kick);
+        const pcs_instant *end =
+            pcs_outer_begin(host->step, interval, host->now, host->next, false);
+        pcs_host_apply(host, *end, host->force, host->reaction, interval->h, side->kick);
         interval->kick = side->kick;
     } else {
         interval->start.node_force = side->first_force;
@@ -105,15 +99,16 @@ pcs_status pcs_motion_side_step(pcs_host *host, pcs_request request, pcs_interva
     size_t forces = 3 * host->model->server_node_count, loads = 6 * host->model->frame_count;
     take(side->first_force, host->force, forces);
     take(side->first_reaction, host->reaction, loads);
+    pcs_instant end = pcs_instant_of(host->next, interval.end.t);
     if (host->step)
-        pcs_step_begin(host->step, &interval, host->now, host->next);
+        pcs_outer_begin(host->step, &interval, host->now, host->next, false);
     if (host->step && side->mobility) {
-        PCS_TRY(pcs_host_failure(&request, interval.end.t, find_mobility(host, error), error));
+        PCS_TRY(pcs_host_failure(&request, interval.end.t,
+                                 find_mobility(host, &end, interval.h, error), error));
         request.mobility = side->mobility;
     }
     request.position = host->position;
     request.velocity = host->velocity;
-    pcs_instant end = pcs_instant_of(host->next, interval.end.t);
     do {
         pcs_host_read_interface(host, &end);
         PCS_TRY(pcs_host_exchange(host, &request, reply, error));

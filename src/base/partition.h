@@ -24,4 +24,14 @@ static inline void pcs_partition_join(uint32_t *parent, uint32_t a, uint32_t b) 
     parent[a > b ? a : b] = a > b ? b : a;
 }
 
+/* Replaces each parent by the number of its set, counting sets by their lowest members. Returns how
+ * many there are. */
+static inline uint32_t pcs_partition_number(uint32_t *parent, size_t count) {
+    uint32_t sets = 0;
+    /* A parent comes before its child, so it already holds its number. */
+    for (uint32_t i = 0; i < count; i++)
+        parent[i] = parent[i] == i ? sets++ : parent[parent[i]];
+    return sets;
+}
+
 #endif

@@ -104,6 +104,25 @@ static inline double pcs_inner(const double *a, const double *b, size_t count) {
     return sum;
 }
 
+/* In magnitude; infinite if any is not finite. */
+static inline double pcs_largest(const double *x, size_t count) {
+    enum { LANES = 4 };
+    double largest[LANES] = {0}, zeros[LANES] = {0};
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        for (size_t k = 0; k < LANES; k++) {
+            largest[k] = pcs_max(fabs(x[i + k]), largest[k]);
+            zeros[k] += 0 * x[i + k];
+        }
+    for (; i < count; i++) {
+        largest[0] = pcs_max(fabs(x[i]), largest[0]);
+        zeros[0] += 0 * x[i];
+    }
+    bool finite = zeros[0] + zeros[1] + zeros[2] + zeros[3] == 0;
+    return finite ? pcs_max(pcs_max(largest[0], largest[1]), pcs_max(largest[2], largest[3]))
+                  : INFINITY;
+}
+
 /* The index of the first number that is not finite, or `count`. */
 static inline size_t pcs_first_not_finite(const double *values, size_t count) {
     /* 0 x is zero just if x is finite. Long arrays are skimmed a block at a time with that. */

@@ -36,6 +36,15 @@ bool pcs_log_contact(pcs_contact_list *list, pcs_contact contact) {
     return true;
 }
 
+bool pcs_log_impact(pcs_impact_list *list, const pcs_contact *contact, double gap, double opening,
+                    double speed, double t, double h) {
+    if (opening >= -pcs_speed_resolution * speed)
+        return true;
+    double delay = pcs_min(pcs_max(gap / -opening, -h), h);
+    return pcs_impacts_add(
+        list, (pcs_impact){contact->pair, t + delay, -opening, contact->normal_impulse});
+}
+
 void pcs_note_overlap(pcs_notes *notes, const pcs_model *model, pcs_contact_id id, double depth) {
     bool plane = id.kind == PCS_CONTACT_PLANE;
     if (depth > notable_depth && pcs_material_is_rigid(pcs_contact_material(model, id)))

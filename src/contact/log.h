@@ -32,15 +32,11 @@ static inline bool pcs_impacts_add(pcs_impact_list *list, pcs_impact impact) {
     return true;
 }
 
-/* Whether a contact that takes load anew was struck, and if so when. `speed` is the scale of the
- * velocities, below whose rounding there is no approach. */
-static inline bool pcs_contact_struck(double gap, double opening, double speed, double h,
-                                      double *delay) {
-    if (opening >= -pcs_speed_resolution * speed)
-        return false;
-    *delay = pcs_min(pcs_max(gap / -opening, -h), h);
-    return true;
-}
+/* Logs an impact if a contact that took load anew, in the step from `t` to `t + h`, was struck.
+ * `gap` and `opening` are those at `t`, and `speed` is the scale of the velocities, below whose
+ * rounding there is no approach. False if memory ran out. */
+bool pcs_log_impact(pcs_impact_list *list, const pcs_contact *contact, double gap, double opening,
+                    double speed, double t, double h);
 
 /* Warns of a rigid contact that starts `depth` inside. */
 void pcs_note_overlap(pcs_notes *notes, const pcs_model *model, pcs_contact_id id, double depth);

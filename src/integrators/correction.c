@@ -2,65 +2,97 @@
  * the constraints hold, no gap is negative, and Coulomb's law holds for the step's slip. */
 #include "integrators/step.h"
 
+#include <float.h>
+
 /* A constraint that is further off than this after convergence cannot be met [m or rad]. */
 static const double largest_error = 1e-7;
 
 static pcs_status engage_contacts(pcs_step *step, bool *grew, pcs_error *error) {
-    pcs_dynamics *dynamics = step->dynamics;
     size_t count = step->candidate_count;
-    PCS_TRY(pcs_candidates_search(step, &step->interval.end, 0, error));
+    pcs_candidates_place(step);
+    PCS_TRY(pcs_candidates_search(step, step->motions, 0, error));
     *grew = step->candidate_count > count;
     pcs_candidates_update(step);
     for (size_t i = 0; i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
+        vec3 slip = pcs_geometry_slip(&candidate->start.near, &candidate->row.near,
+                                      step->start_motions, step->motions);
         candidate->engaged = true;
-        candidate->offset[0] = candidate->touch.gap;
-        dynamics->methods->slip(dynamics, &step->interval.start, &step->interval.end,
-                                &candidate->touch, candidate->offset + 1);
+        candidate->offset = pcs_row_to_local(&candidate->row, slip);
+        candidate->offset.x = candidate->row.near.gap;
     }
     return PCS_OK;
 }
 
-static void correction_residual(pcs_step *step, double weight) {
-    pcs_dynamics *dynamics = step->dynamics;
-    pcs_step_evaluate_rows(step, 1);
-    pcs_step_imbalance(step, weight);
-    pcs_rows_apply(dynamics, step->direction, step->multiplier[PCS_POSITION], step->delta);
-    dynamics->methods->add_momentum(dynamics, step->to->q, -1, step->shift, step->delta);
-    pcs_candidates_discount(step, step->formula.position);
-    for (size_t row = 0; row < dynamics->rows; row++)
-        step->delta[dynamics->dofs + row] = -step->rows.value[row];
+static void lacking_values(pcs_step *step) {
+    for (size_t e = 0; e < step->dynamics->equations; e++)
+        step->delta[step->dynamics->dofs + e] = -step->equations.value[e];
+}
+
+static pcs_status check_values(const pcs_step *step, pcs_error *error) {
+    return pcs_step_check_equations(step, step->equations.value, largest_error, "m or rad", error);
 }
 
 pcs_status pcs_solve_correction(pcs_step *step, double weight, bool with_contacts, double *moved,
                                 pcs_error *error) {
-    size_t dofs = step->dynamics->dofs, rows = step->dynamics->rows;
     pcs_matrix_weights weights = {.mass = 1, .stiffness = weight};
-    pcs_convergence newton = pcs_convergence_begin("the position correction", 1 / step->interval.h);
-    while (!newton.done) {
-        bool grew = false;
+    pcs_convergence progress =
+        pcs_convergence_begin("the position correction", 1 / step->interval.h);
+    step->engaged_count = 0;
+    while (!progress.done) {
+        bool changed = false;
         if (with_contacts)
-            PCS_TRY(engage_contacts(step, &grew, error));
-        if (rows == 0 && step->candidate_count == 0)
+            PCS_TRY(engage_contacts(step, &changed, error));
+        if (step->dynamics->equations == 0 && step->candidate_count == 0)
             return PCS_OK;
         /* Redundant contacts with friction can have several solutions, which the iteration may
          * go round. Friction here only keeps stuck contacts from creeping, so it can be held. */
-        step->friction_frozen |= with_contacts && newton.cycling;
-        correction_residual(step, weight);
-        pcs_candidates_hold_friction(step, PCS_POSITION);
-        if (newton.refresh)
+        changed |= progress.cycling && !step->friction_held;
+        step->friction_held |= progress.cycling;
+        pcs_step_evaluate(step);
+        pcs_step_imbalance(step, weight, PCS_POSITION);
+        pcs_impulses_discount(step, step->formula.position);
+        lacking_values(step);
+        if (progress.refresh)
             PCS_TRY(pcs_step_factor(step, &weights, error));
-        pcs_matrix_solve(step->matrix, step->delta, 1);
-        if (with_contacts)
-            PCS_TRY(pcs_candidates_solve(step, PCS_POSITION, newton.refresh || grew, error));
-        PCS_TRY(pcs_convergence_judge(step, &newton, error));
-
-        for (size_t i = 0; i < dofs; i++)
-            step->shift[i] += step->delta[i];
-        for (size_t row = 0; row < rows; row++)
-            step->multiplier[PCS_POSITION][row] += step->delta[dofs + row];
-        pcs_step_place(step);
+        if (with_contacts && (progress.refresh || changed))
+            PCS_TRY(pcs_impulses_pose(step, PCS_POSITION, error));
+        PCS_TRY(pcs_impulses_solve(step, PCS_POSITION, error));
+        PCS_TRY(pcs_convergence_judge(step, &progress, error));
+        pcs_step_add_multipliers(step, PCS_POSITION);
+        pcs_step_shift(step);
     }
-    *moved = pcs_max(*moved, newton.first);
-    return pcs_rows_check(step, step->rows.value, largest_error, "m or rad", error);
+    *moved = pcs_max(*moved, progress.first);
+    pcs_step_evaluate(step);
+    return check_values(step, error);
+}
+
+/* The shift is least in the metric of the step's own matrix, so it spares stiff springs. */
+pcs_status pcs_step_project(pcs_step *step, bool factored, pcs_error *error) {
+    pcs_dynamics *dynamics = step->dynamics;
+    if (dynamics->equations == 0 || !(step->scheme.project || step->singular))
+        return PCS_OK;
+    double rounding = 2 * DBL_EPSILON * pcs_largest(step->to->q, dynamics->positions);
+    double end_weight = step->end_weight, last = INFINITY;
+    pcs_matrix_weights weights = pcs_jump_weights(step, step->formula.velocity[PCS_NEW], true);
+    step->end_weight = 1;
+    if (step->singular)
+        pcs_step_rank_end(step);
+    for (uint32_t count = 0; count < step->scheme.max_iterations; count++) {
+        pcs_step_evaluate(step);
+        double off = pcs_largest(step->equations.value, dynamics->equations);
+        bool slow = off > pcs_slow_contraction * last;
+        if (off <= rounding || (slow && off <= pcs_stall_allowance * rounding) ||
+            (off >= last && count > 2))
+            break;
+        if (slow || (count == 0 && (!factored || step->singular)))
+            PCS_TRY(pcs_step_factor(step, &weights, error));
+        memset(step->delta, 0, dynamics->dofs * sizeof *step->delta);
+        lacking_values(step);
+        pcs_matrix_solve(step->matrix, step->delta);
+        pcs_step_shift(step);
+        last = off;
+    }
+    step->end_weight = end_weight;
+    return check_values(step, error);
 }

@@ -6,8 +6,9 @@
 #include "base/archive.h"
 #include "base/notes.h"
 #include "contact/ledger.h"
+#include "contact/log.h"
 #include "integrators/formula.h"
-#include "mechanics/dynamics.h"
+#include "mechanics/contacts.h"
 
 /* How the smooth motion, the position correction and the velocity jump are put together. */
 typedef enum pcs_splitting {
@@ -34,36 +35,22 @@ typedef enum pcs_level { PCS_POSITION, PCS_VELOCITY, PCS_ACCELERATION, PCS_LEVEL
 
 /* What a loaded contact hands on to the next step. */
 typedef struct pcs_contact_memory {
-    pcs_pair pair;
-    double multiplier[PCS_LEVELS][3]; /* in the contact's axes */
-    double past[PCS_PAST];            /* of the smooth normal force, as in pcs_formula */
-    double reach;                     /* the gap that it would close in one step, if let go */
+    pcs_contact_id id;
+    vec3 multiplier[PCS_LEVELS]; /* in the contact's axes */
+    double past[PCS_PAST];       /* of the smooth normal force, as in pcs_formula */
+    double reach;                /* the gap that it would close in one step, if let go */
 } pcs_contact_memory;
 
 typedef struct pcs_state {
     double *q, *v;
-    double *past;   /* the formula's vectors */
-    double *course; /* the same for the whole motion, jumps included; see pcs_follows_course */
-    double *force;  /* of each constraint on the smooth motion */
-    double *effort; /* of each constraint in all, as a mean over the last step */
-    double h;       /* of the last step, or zero */
+    double *past;       /* the formula's vectors */
+    double *total_past; /* the same with the jumps, or NULL; see pcs_keeps_total_past */
+    double *force;      /* of each equation on the smooth motion */
+    double *effort;     /* of each equation in all, as a mean over the last step */
+    double h;           /* of the last step, or zero */
     pcs_contact_memory *contacts;
     size_t contact_count, contact_capacity;
 } pcs_state;
-
-/* A contact that the step considers. */
-typedef struct pcs_candidate {
-    pcs_touch start, touch;
-    double before[3]; /* the relative velocity at the start */
-    pcs_contact_memory memory;
-    pcs_contact_state state;
-    bool was_loaded;
-    bool near;        /* the search for closed gaps found it */
-    bool smooth;      /* it may act on the smooth motion */
-    bool engaged;     /* in the problem being solved */
-    double offset[3]; /* there, the relative motion before the correction */
-    double mobility;  /* along the normal */
-} pcs_candidate;
 
 /* The two ends of a step. The integrator fills in q and v. */
 typedef struct pcs_interval {
@@ -83,8 +70,7 @@ void pcs_step_free(pcs_step **step);
 void pcs_state_init(pcs_state *state, const pcs_dynamics *dynamics, const pcs_scheme *scheme,
                     pcs_pool *pool);
 void pcs_state_free(pcs_state *state);
-void pcs_state_archive(const pcs_model *model, const pcs_step *step, pcs_state *state,
-                       pcs_archive *archive);
+void pcs_state_archive(const pcs_step *step, pcs_state *state, pcs_archive *archive);
 
 /* Makes state->q and state->v meet the constraints, says so in `notes`, and starts the history.
  * `h` is the step that is expected. */
@@ -95,10 +81,40 @@ pcs_status pcs_step_start(pcs_step *step, pcs_instant at, double h, pcs_state *s
 pcs_status pcs_step_advance(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
                             pcs_state *to, pcs_error *error);
 
-/* Of the last step: its contacts, in order; multiplier[PCS_VELOCITY] is the whole impulse. */
-const pcs_candidate *pcs_step_contacts(const pcs_step *step, size_t *count);
-
 /* Adds the last step's losses, works and counts, and sets the kinetic and potential energy. */
 void pcs_step_book(pcs_step *step, pcs_energy *energy, pcs_totals *totals);
+
+/* Where the contacts of an exchange's steps are gathered. */
+typedef struct pcs_step_log {
+    pcs_contact_list *contacts;
+    pcs_impact_list *impacts;
+    double *reaction; /* on each frame, as a mean over `duration` */
+    double duration;
+} pcs_step_log;
+
+/* Adds those of the last step. False if memory ran out. */
+bool pcs_step_log_contacts(pcs_step *step, const pcs_step_log *log);
+
+/* A label below dofs for each degree of freedom; only contacts can couple two whose labels differ.
+ */
+uint32_t pcs_step_component(const pcs_step *step, size_t dof);
+
+/* The change of velocity that counts as none. */
+double pcs_step_resolution(const pcs_step *step);
+
+/* An iteration with a kept matrix, which is made anew when that converges slowly. */
+typedef struct pcs_convergence {
+    const char *task;
+    double unit; /* turns the unknown into a velocity */
+    uint32_t count;
+    double first, last; /* changes, as velocities */
+    bool refresh;       /* the next iteration needs a new matrix */
+    bool cycling;       /* the changes have stopped shrinking */
+    bool done;
+} pcs_convergence;
+
+static inline pcs_convergence pcs_convergence_begin(const char *task, double unit) {
+    return (pcs_convergence){.task = task, .unit = unit, .refresh = true};
+}
 
 #endif

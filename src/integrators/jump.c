@@ -2,26 +2,14 @@
  * constraints hold at velocity level, and Newton's and Coulomb's laws at the engaged contacts. */
 #include "integrators/step.h"
 
-#include <string.h>
-
 /* A constraint whose rate is this many resolutions off after convergence cannot be met. */
 static const double largest_error = 1e5;
 
-static double rate_of_row(const pcs_step *step, size_t row) {
-    return pcs_row_times(step->dynamics, step->rows.gradient, row, step->to->v) +
-           step->rows.rate[row];
-}
-
-void pcs_jump_residual(pcs_step *step, double weight, bool joined) {
-    pcs_dynamics *dynamics = step->dynamics;
-    /* When the jump carries the whole constraint force, its direction must be the step's mean. */
-    pcs_step_evaluate_rows(step, joined ? step->formula.end_weight : 1);
-    pcs_step_imbalance(step, weight);
-    pcs_rows_apply(dynamics, step->direction, step->multiplier[PCS_VELOCITY], step->delta);
-    dynamics->methods->add_momentum(dynamics, step->to->q, -1, step->jump, step->delta);
-    pcs_candidates_discount(step, step->formula.velocity);
-    for (size_t row = 0; row < dynamics->rows; row++)
-        step->delta[dynamics->dofs + row] = -rate_of_row(step, row);
+void pcs_jump_residual(pcs_step *step, double weight) {
+    pcs_step_evaluate(step);
+    pcs_step_imbalance(step, weight, PCS_VELOCITY);
+    pcs_impulses_discount(step, step->formula.velocity);
+    pcs_step_lacking_rates(step);
 }
 
 pcs_matrix_weights pcs_jump_weights(const pcs_step *step, double weight, bool joined) {
@@ -32,97 +20,101 @@ pcs_matrix_weights pcs_jump_weights(const pcs_step *step, double weight, bool jo
                                 step->multiplier[PCS_VELOCITY]};
 }
 
-/* Newton's law applies to u + e u0. */
-static void set_offsets(pcs_step *step) {
+static void follow_contacts(pcs_step *step, bool moved) {
+    if (step->candidate_count == 0)
+        return;
+    pcs_candidates_place(step);
+    if (moved)
+        pcs_candidates_update(step);
     for (size_t i = 0; i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
-        const pcs_touch *touch = &candidate->touch;
-        const double *before = candidate->before;
-        vec3 sliding = pcs_touch_to_world(&candidate->start, (double[3]){0, before[1], before[2]});
-        pcs_touch_velocity(touch, step->to->v, candidate->offset);
-        candidate->offset[0] += touch->material->restitution * before[0];
-        for (size_t axis = 1; axis < 3; axis++)
-            candidate->offset[axis] +=
-                touch->material->tangential_restitution * v3_dot(touch->axes[axis], sliding);
+        candidate->offset =
+            v3_add(pcs_row_velocity(&candidate->row, step->motions),
+                   pcs_restitution_term(candidate->row.material, candidate->before));
     }
 }
 
-static void update_multipliers(pcs_step *step) {
-    for (size_t row = 0; row < step->dynamics->rows; row++)
-        step->multiplier[PCS_VELOCITY][row] += step->delta[step->dynamics->dofs + row];
-}
-
-void pcs_jump_update_joined(pcs_step *step, double *impulse) {
+void pcs_jump_separate(pcs_step *step, double *impulse) {
     pcs_dynamics *dynamics = step->dynamics;
-    update_multipliers(step);
-    pcs_rows_apply(dynamics, step->direction, step->multiplier[PCS_VELOCITY], impulse);
+    double per_gain = 1 / step->formula.velocity[PCS_NEW];
+    pcs_equations_apply(dynamics, step->direction, step->multiplier[PCS_VELOCITY], impulse);
     dynamics->methods->divide_by_mass(dynamics, step->to->q, impulse);
-    /* The impulses make the jump, and the rest of the change of velocity is smooth. */
     for (size_t i = 0; i < dynamics->dofs; i++) {
-        step->acceleration[i] +=
-            (step->delta[i] - (impulse[i] - step->jump[i])) / step->formula.velocity[PCS_NEW];
+        step->acceleration[i] += per_gain * (step->jump[i] - impulse[i]);
         step->jump[i] = impulse[i];
     }
 }
 
-/* H' P, in step->spare. */
-static double *contact_impulses(pcs_step *step) {
-    memset(step->spare, 0, (step->dynamics->dofs + step->dynamics->rows) * sizeof *step->spare);
-    for (size_t i = 0; i < step->candidate_count; i++)
-        pcs_touch_apply(&step->candidates[i].touch, 1,
-                        step->candidates[i].memory.multiplier[PCS_VELOCITY], step->spare);
-    return step->spare;
-}
-
-/* Redundant contacts with friction can have several solutions, each of which shifts the geometry in
- * favour of another. Each meets all the laws, at the configuration of the iterate before it. The
- * present one is kept if what it leaves out of balance is far less than the way to the next. */
-static bool only_trades_solutions(pcs_step *step, const pcs_convergence *newton) {
-    if (!newton->cycling || !pcs_candidates_engaged(step))
-        return false;
-    double *imbalance = contact_impulses(step);
-    pcs_matrix_solve(step->matrix, imbalance, 1);
-    for (size_t i = 0; i < step->dynamics->dofs; i++)
-        imbalance[i] += step->delta[i];
-    return pcs_largest(imbalance, step->dynamics->dofs) <= 0.02 * newton->last;
-}
-
-static void update(pcs_step *step, bool joined) {
-    if (joined) {
-        pcs_jump_update_joined(step, contact_impulses(step));
-    } else {
-        update_multipliers(step);
-        for (size_t i = 0; i < step->dynamics->dofs; i++)
-            step->jump[i] += step->delta[i];
+static void update(pcs_step *step, bool joined, bool last) {
+    size_t dofs = step->dynamics->dofs;
+    pcs_step_add_multipliers(step, PCS_VELOCITY);
+    for (size_t i = 0; i < dofs; i++)
+        step->jump[i] += step->delta[i];
+    if (!joined) {
+        for (size_t i = 0; i < dofs; i++)
+            step->to->v[i] += step->delta[i];
+        return;
+    }
+    /* Where a jump moves the positions as an acceleration does, only the history tells them apart.
+     */
+    if (last || (step->scheme.formula != PCS_FORMULA_THETA && !step->from->total_past)) {
+        memset(step->spare, 0, dofs * sizeof *step->spare);
+        pcs_impulses_apply(step, PCS_VELOCITY, step->spare);
+        pcs_jump_separate(step, step->spare);
     }
     pcs_step_place(step);
 }
 
+/* The iteration meets the equations that the matrix has. The others must follow from those. */
+static pcs_status check_rates(pcs_step *step, pcs_error *error) {
+    if (!pcs_matrix_has_loops(step->matrix))
+        return PCS_OK;
+    pcs_step_evaluate(step);
+    pcs_step_lacking_rates(step);
+    return pcs_step_check_equations(step, step->delta + step->dynamics->dofs,
+                                    largest_error * pcs_step_resolution(step), "m/s or rad/s",
+                                    error);
+}
+
 pcs_status pcs_solve_jump(pcs_step *step, double weight, bool joined, double *moved,
                           pcs_error *error) {
-    if (!joined && step->dynamics->rows == 0 && step->candidate_count == 0)
+    if (!joined && step->dynamics->equations == 0 && step->candidate_count == 0)
         return PCS_OK;
     pcs_matrix_weights weights = pcs_jump_weights(step, weight, joined);
-    pcs_convergence newton = pcs_convergence_begin("the velocity", 1);
-    while (!newton.done) {
-        /* Unless the jump moves the system, the geometry is final. */
-        bool refresh = newton.count == 0 || (newton.refresh && (joined || weight != 0));
-        if (refresh)
-            pcs_candidates_update(step);
-        pcs_jump_residual(step, weight, joined);
-        if (refresh)
+    pcs_convergence progress = pcs_convergence_begin("the velocity", 1);
+    while (!progress.done) {
+        /* Redundant contacts with friction can have several solutions, each of which shifts the
+         * geometry in favour of another. With the geometry held, the iteration settles on one. */
+        follow_contacts(step, joined && !step->geometry_held);
+        step->geometry_held |= joined && progress.cycling && step->engaged_count > 0;
+        pcs_jump_residual(step, weight);
+        /* Unless the jump moves the system, only the forces can change the matrix. */
+        if (progress.count == 0 || (progress.refresh && (joined || weight != 0))) {
             PCS_TRY(pcs_step_factor(step, &weights, error));
-        pcs_matrix_solve(step->matrix, step->delta, 1);
-        if (only_trades_solutions(step, &newton))
-            return PCS_OK;
-        set_offsets(step);
-        PCS_TRY(pcs_candidates_solve(step, PCS_VELOCITY, refresh, error));
-        PCS_TRY(pcs_convergence_judge(step, &newton, error));
-        update(step, joined);
+            PCS_TRY(pcs_impulses_pose(step, PCS_VELOCITY, error));
+        }
+        PCS_TRY(pcs_impulses_solve(step, PCS_VELOCITY, error));
+        PCS_TRY(pcs_convergence_judge(step, &progress, error));
+        update(step, joined, progress.done);
     }
-    *moved = pcs_max(*moved, newton.first);
-    for (size_t row = 0; row < step->dynamics->rows; row++)
-        step->spare[row] = rate_of_row(step, row);
-    return pcs_rows_check(step, step->spare, largest_error * pcs_step_resolution(step),
-                          "m/s or rad/s", error);
+    *moved = pcs_max(*moved, progress.first);
+    return joined && step->singular ? PCS_OK : check_rates(step, error);
+}
+
+/* A jump of its own, along the final gradients, which makes the problem linear. */
+pcs_status pcs_jump_restore(pcs_step *step, pcs_error *error) {
+    size_t dofs = step->dynamics->dofs;
+    step->end_weight = 1;
+    pcs_step_rank_end(step);
+    follow_contacts(step, true);
+    PCS_TRY(pcs_step_factor(step, &(pcs_matrix_weights){.mass = 1}, error));
+    PCS_TRY(pcs_impulses_pose(step, PCS_VELOCITY, error));
+    memset(step->delta, 0, dofs * sizeof *step->delta);
+    pcs_impulses_apply(step, PCS_VELOCITY, step->delta);
+    for (size_t i = 0; i < dofs; i++)
+        step->delta[i] = -step->delta[i];
+    pcs_step_lacking_rates(step);
+    PCS_TRY(pcs_impulses_solve(step, PCS_VELOCITY, error));
+    update(step, false, true);
+    return check_rates(step, error);
 }

@@ -1,8 +1,5 @@
-/* The energy of a step. An impulse does the work impulse . (v0 + v) / 2, which is exactly its share
- * of the change of kinetic energy. */
+/* What a step adds to the energy ledger and to the log of contacts. */
 #include "integrators/step.h"
-
-#include <string.h>
 
 static double power_at(pcs_step *step, const pcs_instant *at, unsigned kind, const double *mean) {
     pcs_dynamics *dynamics = step->dynamics;
@@ -12,50 +9,63 @@ static double power_at(pcs_step *step, const pcs_instant *at, unsigned kind, con
 }
 
 static double work_of(pcs_step *step, unsigned kind, const double *mean) {
-    if (!(step->dynamics->force_kinds & kind))
+    const pcs_instant *start = &step->interval.start, *end = &step->interval.end;
+    bool coupled = start->node_force || end->node_force || start->frame_load || end->frame_load;
+    if (kind == PCS_INTERFACE_FORCES ? !coupled : !(step->dynamics->force_kinds & kind))
         return 0;
-    const pcs_interval *interval = &step->interval;
     double weight = step->formula.end_weight;
-    return interval->h * ((1 - weight) * power_at(step, &interval->start, kind, mean) +
-                          weight * power_at(step, &interval->end, kind, mean));
+    return step->interval.h * ((1 - weight) * power_at(step, start, kind, mean) +
+                               weight * power_at(step, end, kind, mean));
 }
 
-static void book_rows(pcs_step *step, const double *mean, pcs_energy *energy, pcs_totals *totals) {
+static void book_constraints(pcs_step *step, const double *mean, pcs_energy *energy,
+                             pcs_totals *totals) {
     pcs_dynamics *dynamics = step->dynamics;
-    dynamics->methods->constraints(dynamics, &step->interval.end, &step->rows);
-    for (size_t row = 0; row < dynamics->rows; row++) {
-        double impulse = step->to->effort[row] * step->interval.h;
-        double drive_speed = -0.5 * (step->start_rows.rate[row] + step->rows.rate[row]);
-        energy->load_work += impulse * drive_speed;
-        if (step->row_use[row] == PCS_ROW_OBLIQUE)
-            energy->impact_loss -=
-                impulse * (pcs_row_times(dynamics, step->direction, row, mean) - drive_speed);
-        totals->max_joint_error = pcs_max(totals->max_joint_error, fabs(step->rows.value[row]));
+    if (!step->equations_current)
+        dynamics->methods->evaluate(dynamics, &step->interval.end, &step->equations);
+    double *speeds = step->delta;
+    for (size_t i = 0; i < dynamics->constraint_count; i++) {
+        const pcs_constraint *c = &dynamics->constraints[i];
+        if (step->use[i] == PCS_CONSTRAINT_OBLIQUE) {
+            memset(speeds, 0, dynamics->equations * sizeof *speeds);
+            pcs_equations_times(dynamics, step->direction, 1, mean, speeds);
+        }
+        for (size_t e = c->first; e < c->first + c->count; e++) {
+            double impulse = step->to->effort[e] * step->interval.h;
+            double drive_speed = -0.5 * (step->start_equations.rate[e] + step->equations.rate[e]);
+            if (drive_speed != 0)
+                energy->load_work += impulse * drive_speed;
+            if (step->use[i] == PCS_CONSTRAINT_OBLIQUE)
+                energy->impact_loss -= impulse * (speeds[e] - drive_speed);
+        }
     }
+    totals->max_joint_error =
+        pcs_max(totals->max_joint_error, pcs_largest(step->equations.value, dynamics->equations));
 }
 
+static double work_on_dofs(const pcs_step *step, const pcs_frame *motions, const pcs_row *row,
+                           vec3 impulse, const double *mean) {
+    pcs_jacobian jacobian;
+    pcs_contacts_jacobian(step->dynamics->contacts, motions, row, &jacobian);
+    return v3_dot(impulse, pcs_jacobian_times(&jacobian, mean));
+}
+
+/* A carrier gives what the impulse does to the system, and what it loses on the way. */
 static void book_contact(const pcs_step *step, const pcs_candidate *candidate, const double *mean,
                          pcs_energy *energy) {
-    const pcs_touch *touch = &candidate->touch;
-    const double *impulse = candidate->memory.multiplier[PCS_VELOCITY], *before = candidate->before;
-    vec3 sliding = pcs_touch_to_world(&candidate->start, (double[3]){0, before[1], before[2]});
-    double relative[3], carried = 0;
-    pcs_touch_velocity(touch, step->to->v, relative);
-    for (size_t axis = 0; axis < 3; axis++) {
-        double first = axis == 0 ? before[0] : v3_dot(touch->axes[axis], sliding);
-        relative[axis] = 0.5 * (first + relative[axis]);
-        carried += impulse[axis] *
-                   (pcs_span_dot(&touch->span, touch->jacobian[axis], mean) - relative[axis]);
-    }
-    double weight = step->formula.end_weight;
-    double stored =
-        step->interval.h * (weight * touch->elastic + (1 - weight) * candidate->start.elastic);
-    energy->impact_loss -= (impulse[0] - stored) * relative[0];
-    energy->friction_loss -= impulse[1] * relative[1] + impulse[2] * relative[2];
-    if (touch->frame != PCS_NONE)
-        energy->interface_work += carried;
-    else if (touch->driven)
-        energy->load_work += carried;
+    vec3 impulse = candidate->memory.multiplier[PCS_VELOCITY];
+    vec3 relative =
+        v3_scale(0.5, v3_add(candidate->before, pcs_row_velocity(&candidate->row, step->motions)));
+    pcs_book_losses(energy, impulse, candidate->stored, relative);
+    pcs_end_kind carrier =
+        step->dynamics->contacts->geometry.ends[candidate->row.near.ends[0]].kind;
+    if (carrier != PCS_END_DRIVE && carrier != PCS_END_FRAME)
+        return;
+    vec3 late = v3_scale(pcs_contact_end_weight(step), impulse);
+    double work =
+        work_on_dofs(step, step->motions, &candidate->row, late, mean) +
+        work_on_dofs(step, step->start_motions, &candidate->start, v3_sub(impulse, late), mean);
+    pcs_book_carrier(energy, carrier, work - v3_dot(impulse, relative));
 }
 
 void pcs_step_book(pcs_step *step, pcs_energy *energy, pcs_totals *totals) {
@@ -68,13 +78,53 @@ void pcs_step_book(pcs_step *step, pcs_energy *energy, pcs_totals *totals) {
     energy->interface_work += work_of(step, PCS_INTERFACE_FORCES, mean);
     if (step->interval.kick)
         energy->interface_work += pcs_inner(step->interval.kick, mean, dynamics->dofs);
-    book_rows(step, mean, energy, totals);
+    book_constraints(step, mean, energy, totals);
     for (size_t i = 0; i < step->candidate_count; i++) {
         const pcs_candidate *candidate = &step->candidates[i];
         book_contact(step, candidate, mean, energy);
-        totals->max_penetration =
-            pcs_max(totals->max_penetration, -pcs_min(candidate->start.gap, candidate->touch.gap));
+        totals->max_penetration = pcs_max(
+            totals->max_penetration, -pcs_min(candidate->start.near.gap, candidate->row.near.gap));
     }
     dynamics->methods->energy(dynamics, &step->interval.end, &energy->kinetic, &energy->potential);
     pcs_totals_add_tally(totals, &step->tally);
+}
+
+static bool log_contact(const pcs_step *step, const pcs_candidate *candidate,
+                        const pcs_step_log *log) {
+    const pcs_geometry *geometry = &step->dynamics->contacts->geometry;
+    const pcs_row *start = &candidate->start, *row = &candidate->row;
+    vec3 impulse = candidate->memory.multiplier[PCS_VELOCITY];
+    vec3 late = v3_scale(pcs_contact_end_weight(step), impulse), early = v3_sub(impulse, late);
+    vec3 world = v3_add(pcs_row_to_world(start, early), pcs_row_to_world(row, late));
+    pcs_row_add_reactions(geometry, row, pcs_row_to_local(row, v3_scale(1 / log->duration, world)),
+                          log->reaction);
+    pcs_contact contact = {pcs_pair_of(geometry->model, row->near.id),
+                           candidate->state,
+                           row->near.gap,
+                           impulse.x,
+                           {world.x, world.y, world.z}};
+    double speed = v3_sum_abs(candidate->before) + impulse.x * candidate->mobility;
+    return pcs_log_contact(log->contacts, contact) &&
+           (candidate->was_loaded || !pcs_material_is_rigid(row->material) ||
+            pcs_log_impact(log->impacts, &contact, start->near.gap, candidate->before.x, speed,
+                           step->interval.start.t, step->interval.h));
+}
+
+bool pcs_step_log_contacts(pcs_step *step, const pcs_step_log *log) {
+    pcs_contact_list *list = log->contacts;
+    if (list->count > 0)
+        pcs_candidates_place(step);
+    for (pcs_contact *line = list->items; line < list->items + list->count; line++) {
+        const pcs_geometry *geometry = &step->dynamics->contacts->geometry;
+        pcs_proximity near;
+        pcs_geometry_measure(geometry, step->motions, pcs_contact_of(geometry->model, line->pair),
+                             &near);
+        line->state = PCS_OPEN;
+        line->gap = near.gap;
+    }
+    for (size_t i = 0; i < step->candidate_count; i++)
+        if (step->candidates[i].memory.multiplier[PCS_VELOCITY].x > 0 &&
+            !log_contact(step, &step->candidates[i], log))
+            return false;
+    return true;
 }

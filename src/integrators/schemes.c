@@ -24,51 +24,54 @@ pcs_scheme pcs_scheme_of(const pcs_integrator_settings *settings) {
                         .max_iterations = settings->max_iterations};
 }
 
-static void select_modes(pcs_step *step) {
-    step->dynamics->methods->select_modes(step->dynamics, &step->interval.end, step->to->q);
-}
-
 /* The scale of a contact's velocities. */
 static double speed_of(const pcs_step *step, const pcs_candidate *candidate) {
-    return v3_sum_abs(v3_load(candidate->before)) + v3_sum_abs(v3_load(candidate->start.carried)) +
+    const pcs_row *start = &candidate->start;
+    vec3 under = pcs_row_side_velocity(start, 0, &step->start_motions[start->near.ends[0]]);
+    return v3_sum_abs(candidate->before) + v3_sum_abs(under) +
            2 * candidate->memory.reach / step->interval.h;
 }
 
 static bool was_resting(const pcs_step *step, const pcs_candidate *candidate) {
-    const pcs_touch *start = &candidate->start;
-    bool exact = start->linear && step->scheme.formula == PCS_FORMULA_THETA;
-    double reach = exact ? pcs_drift_factor * start->rounding : candidate->memory.reach;
-    return candidate->was_loaded &&
-           pcs_contact_persists(start->gap, reach, candidate->before[0], speed_of(step, candidate));
-}
-
-pcs_status pcs_step_project(pcs_step *step, pcs_error *error) {
-    double moved = 0;
-    if (!step->scheme.project || step->dynamics->rows == 0)
-        return PCS_OK;
-    return pcs_solve_correction(step, 0, false, &moved, error);
+    if (!candidate->was_loaded)
+        return false;
+    /* Under the theta method only rounding can make a point's gap to a fixed plane drift. */
+    const pcs_proximity *near = &candidate->start.near;
+    const pcs_end *ends = step->dynamics->contacts->geometry.ends;
+    bool exact = step->scheme.formula == PCS_FORMULA_THETA && near->id.kind == PCS_CONTACT_PLANE &&
+                 ends[near->ends[0]].kind == PCS_END_GROUND &&
+                 ends[near->ends[1]].kind == PCS_END_POINT;
+    double reach = exact ? pcs_drift_factor * near->rounding : candidate->memory.reach;
+    return pcs_contact_persists(near->gap, reach, candidate->before.x, speed_of(step, candidate));
 }
 
 static pcs_status advance_joined(pcs_step *step, pcs_error *error) {
-    double moved = 0;
-    PCS_TRY(pcs_candidates_search(step, &step->interval.start,
-                                  step->scheme.gamma * step->interval.h, error));
+    double moved = 0, lookahead = step->scheme.gamma * step->interval.h;
+    PCS_TRY(pcs_candidates_search(step, step->start_motions, lookahead, error));
     for (size_t i = 0; i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
-        candidate->engaged = candidate->near || was_resting(step, candidate);
+        const pcs_proximity *near = &candidate->start.near;
+        candidate->engaged = pcs_forecast_rule(near->gap, near->rounding, candidate->before.x,
+                                               lookahead, was_resting(step, candidate));
     }
-    select_modes(step);
+    pcs_step_select_modes(step);
     PCS_TRY(pcs_solve_jump(step, step->formula.velocity[PCS_NEW], true, &moved, error));
-    return pcs_step_project(step, error);
+    PCS_TRY(pcs_step_project(step, true, error));
+    return step->singular ? pcs_jump_restore(step, error) : PCS_OK;
 }
 
-/* The impact law applies to the contacts that the position correction left closed. */
 static pcs_status correct_and_jump(pcs_step *step, double h, double *moved, pcs_error *error) {
+    if (step->singular)
+        pcs_step_rank_end(step);
     PCS_TRY(pcs_solve_correction(step, h * h, true, moved, error));
+    if (step->candidate_count > 0)
+        pcs_candidates_place(step);
+    pcs_candidates_update(step);
     for (size_t i = 0; i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
-        candidate->engaged = candidate->memory.multiplier[PCS_POSITION][0] > 0 ||
-                             candidate->touch.gap <= candidate->touch.rounding;
+        candidate->engaged =
+            pcs_correction_rule(candidate->row.near.gap, candidate->row.near.rounding,
+                                candidate->memory.multiplier[PCS_POSITION].x);
     }
     return pcs_solve_jump(step, h, false, moved, error);
 }
@@ -76,7 +79,7 @@ static pcs_status correct_and_jump(pcs_step *step, double h, double *moved, pcs_
 static pcs_status advance_decoupled(pcs_step *step, pcs_error *error) {
     double moved = 0;
     PCS_TRY(pcs_solve_smooth(step, false, &moved, error));
-    select_modes(step);
+    pcs_step_select_modes(step);
     return correct_and_jump(step, step->interval.h, &moved, error);
 }
 
@@ -85,8 +88,8 @@ static bool choose_smooth_contacts(pcs_step *step, bool may_join) {
     bool changed = false;
     for (size_t i = 0; i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
-        double impulse = candidate->memory.multiplier[PCS_VELOCITY][0];
-        double rebound = -candidate->touch.material->restitution * candidate->before[0];
+        double impulse = candidate->memory.multiplier[PCS_VELOCITY].x;
+        double rebound = -pcs_restitution_term(candidate->row.material, candidate->before).x;
         double speed = speed_of(step, candidate) + impulse * candidate->mobility;
         bool smooth = impulse > 0 && pcs_contact_persists(0, 0, rebound, speed) &&
                       (may_join || candidate->smooth);
@@ -104,9 +107,11 @@ static pcs_status advance_iterated(pcs_step *step, pcs_error *error) {
         pcs_convergence_begin("the sweep over position, velocity and acceleration", 1);
     while (!sweeps.done) {
         double moved = 0;
+        if (step->singular && sweeps.count > 0)
+            pcs_step_rank_start(step);
         PCS_TRY(pcs_solve_smooth(step, acceleration_level, &moved, error));
         if (sweeps.count == 0)
-            select_modes(step);
+            pcs_step_select_modes(step);
         PCS_TRY(correct_and_jump(step, 0, &moved, error));
         PCS_TRY(pcs_convergence_assess(step, &sweeps, moved, error));
         if (acceleration_level && choose_smooth_contacts(step, sweeps.count <= OPEN_SWEEPS))
@@ -115,20 +120,22 @@ static pcs_status advance_iterated(pcs_step *step, pcs_error *error) {
     return PCS_OK;
 }
 
-pcs_status pcs_step_advance(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
-                            pcs_state *to, pcs_error *error) {
+static pcs_status attempt(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
+                          pcs_state *to, bool singular, pcs_error *error) {
+    static pcs_status (*const arrangements[])(pcs_step *, pcs_error *) = {
+        [PCS_SPLIT_JOINED] = advance_joined,
+        [PCS_SPLIT_DECOUPLED] = advance_decoupled,
+        [PCS_SPLIT_ITERATED] = advance_iterated};
+    step->singular = singular;
     pcs_step_begin(step, interval, from, to);
     PCS_TRY(pcs_candidates_recall(step, error));
-    switch (step->scheme.splitting) {
-    case PCS_SPLIT_JOINED:
-        PCS_TRY(advance_joined(step, error));
-        break;
-    case PCS_SPLIT_DECOUPLED:
-        PCS_TRY(advance_decoupled(step, error));
-        break;
-    case PCS_SPLIT_ITERATED:
-        PCS_TRY(advance_iterated(step, error));
-        break;
-    }
-    return pcs_step_finish(step, error);
+    return arrangements[step->scheme.splitting](step, error);
+}
+
+pcs_status pcs_step_advance(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
+                            pcs_state *to, pcs_error *error) {
+    pcs_status status = attempt(step, interval, from, to, false, error);
+    if (status == PCS_NOT_CONVERGED && pcs_matrix_has_loops(step->matrix))
+        status = attempt(step, interval, from, to, true, error);
+    return status == PCS_OK ? pcs_step_finish(step, error) : status;
 }

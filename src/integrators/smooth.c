@@ -2,66 +2,71 @@
  * acceleration level. At acceleration level, closed contacts give a normal force too. */
 #include "integrators/step.h"
 
-static void row_residuals(pcs_step *step, bool acceleration_level) {
+static void constraint_residuals(pcs_step *step, bool acceleration_level) {
     const pcs_dynamics *dynamics = step->dynamics;
-    const pcs_constraints *rows = &step->rows;
-    for (size_t row = 0; row < dynamics->rows; row++) {
-        double *residual = step->delta + dynamics->dofs + row;
-        if (dynamics->row_info[row].mode != PCS_NONE)
-            step->row_use[row] = PCS_ROW_OFF;
-        else if (acceleration_level)
-            *residual = -pcs_row_times(dynamics, rows->gradient, row, step->acceleration) -
-                        rows->curvature[row];
-        else
-            *residual =
-                (pcs_row_times(dynamics, rows->gradient, row, step->jump) -
-                 pcs_row_times(dynamics, rows->gradient, row, step->to->v) - rows->rate[row]) /
-                step->formula.velocity[PCS_NEW];
-    }
+    const pcs_equations *equations = &step->equations;
+    double *residual = step->delta + dynamics->dofs, *motion = step->spare;
+    double scale = acceleration_level ? -1 : -1 / step->formula.velocity[PCS_NEW];
+    for (size_t i = 0; i < dynamics->dofs; i++)
+        motion[i] = acceleration_level ? step->acceleration[i] : step->to->v[i] - step->jump[i];
+    for (size_t e = 0; e < dynamics->equations; e++)
+        residual[e] = scale * (acceleration_level ? step->curvature : equations->rate)[e];
+    pcs_equations_times(dynamics, equations->gradient, scale, motion, residual);
+    for (size_t i = 0; i < dynamics->constraint_count; i++)
+        if (dynamics->constraints[i].mode != PCS_NONE)
+            step->use[i] = PCS_CONSTRAINT_OFF;
 }
 
 /* The gap's acceleration, with its curvature taken from the change of geometry over the step. */
 static void engage_contacts(pcs_step *step) {
+    const pcs_contacts *contacts = step->dynamics->contacts;
+    pcs_candidates_place(step);
+    pcs_candidates_update(step);
     for (size_t i = 0; i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
-        const pcs_touch *touch = &candidate->touch;
-        double before[3], after[3];
-        pcs_touch_velocity(&candidate->start, step->to->v, before);
-        pcs_touch_velocity(touch, step->to->v, after);
-        double normal = pcs_span_dot(&touch->span, touch->jacobian[0], step->acceleration) +
-                        (after[0] - before[0]) / step->interval.h;
-        v3_store(candidate->offset, (vec3){.x = normal});
+        pcs_jacobian first, last;
+        pcs_contacts_jacobian(contacts, step->start_motions, &candidate->start, &first);
+        pcs_contacts_jacobian(contacts, step->motions, &candidate->row, &last);
+        double before = candidate->before.x + pcs_jacobian_times(&first, step->to->v).x -
+                        pcs_jacobian_times(&first, step->from->v).x;
+        double after = pcs_row_velocity(&candidate->row, step->motions).x;
+        candidate->offset = (vec3){.x = pcs_jacobian_times(&last, step->acceleration).x +
+                                        (after - before) / step->interval.h};
         candidate->engaged = candidate->smooth;
     }
 }
 
+pcs_matrix_weights pcs_smooth_weights(const pcs_step *step) {
+    double position_gain = step->formula.position[PCS_NEW];
+    return (pcs_matrix_weights){1, step->formula.velocity[PCS_NEW], position_gain, position_gain,
+                                step->multiplier[PCS_ACCELERATION]};
+}
+
 pcs_status pcs_solve_smooth(pcs_step *step, bool acceleration_level, double *moved,
                             pcs_error *error) {
-    size_t dofs = step->dynamics->dofs;
-    double *multiplier = step->multiplier[PCS_ACCELERATION];
-    double position_gain = step->formula.position[PCS_NEW];
-    pcs_matrix_weights weights = {1, step->formula.velocity[PCS_NEW], position_gain, position_gain,
-                                  multiplier};
-    pcs_convergence newton = pcs_convergence_begin("the smooth motion", step->interval.h);
-    while (!newton.done) {
-        pcs_step_evaluate_rows(step, 1);
-        pcs_step_imbalance(step, 1);
-        row_residuals(step, acceleration_level);
-        if (newton.refresh) {
-            pcs_candidates_update(step);
+    pcs_matrix_weights weights = pcs_smooth_weights(step);
+    pcs_convergence progress = pcs_convergence_begin("the smooth motion", step->interval.h);
+    step->engaged_count = 0;
+    while (!progress.done) {
+        step->equations.curvature = acceleration_level ? step->curvature : NULL;
+        pcs_step_evaluate(step);
+        step->equations.curvature = NULL;
+        pcs_step_imbalance(step, 1, PCS_ACCELERATION);
+        constraint_residuals(step, acceleration_level);
+        if (acceleration_level)
+            engage_contacts(step);
+        if (progress.refresh)
             PCS_TRY(pcs_step_factor(step, &weights, error));
-        }
-        pcs_matrix_solve(step->matrix, step->delta, 1);
-        engage_contacts(step);
-        PCS_TRY(pcs_candidates_solve(step, PCS_ACCELERATION, newton.refresh, error));
-        PCS_TRY(pcs_convergence_judge(step, &newton, error));
+        if (progress.refresh && acceleration_level)
+            PCS_TRY(pcs_impulses_pose(step, PCS_ACCELERATION, error));
+        PCS_TRY(pcs_impulses_solve(step, PCS_ACCELERATION, error));
+        PCS_TRY(pcs_convergence_judge(step, &progress, error));
 
-        for (size_t i = 0; i < dofs; i++)
+        for (size_t i = 0; i < step->dynamics->dofs; i++)
             step->acceleration[i] += step->delta[i];
-        for (size_t row = 0; row < step->dynamics->rows; row++)
-            multiplier[row] += step->delta[dofs + row];
+        pcs_step_add_multipliers(step, PCS_ACCELERATION);
         pcs_step_place(step);
     }
-    *moved = pcs_max(*moved, newton.first);
+    *moved = pcs_max(*moved, progress.first);
     return PCS_OK;
 }

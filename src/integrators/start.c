@@ -12,6 +12,8 @@ static void begin_at_rest(pcs_step *step, const pcs_instant *at, double h, pcs_s
     pcs_step_begin(step, &(pcs_interval){*at, *at, h, NULL}, state, scratch);
     step->formula = (pcs_formula){.depth = step->formula.depth, .end_weight = 1};
     step->jump_travel = 0;
+    step->end_weight = 1;
+    step->least_independence = INFINITY;
     for (size_t i = 0; i < step->dynamics->dofs; i++) {
         step->coast[i] = state->v[i];
         step->drift[i] = step->acceleration[i] = step->jump[i] = 0;
@@ -21,46 +23,39 @@ static void begin_at_rest(pcs_step *step, const pcs_instant *at, double h, pcs_s
 
 static void note_redundancy(pcs_step *step, pcs_notes *notes) {
     const pcs_dynamics *dynamics = step->dynamics;
-    pcs_matrix_rows rows = {step->rows.gradient, step->direction, step->row_use};
-    const bool *redundant = pcs_matrix_relieve_redundant(step->matrix, &rows);
+    const bool *redundant = pcs_matrix_redundant(step->matrix);
     size_t count = 0, first = 0;
-    for (size_t row = dynamics->rows; row-- > 0;) {
-        count += redundant[row];
-        first = redundant[row] ? row : first;
+    for (size_t e = dynamics->equations; e-- > 0;) {
+        count += redundant[e];
+        first = redundant[e] ? e : first;
     }
     char label[PCS_LABEL_SIZE];
-    if (count > 0 && notes)
+    if (count > 0)
         pcs_note(notes,
                  "%zu of the %zu constraints are redundant, starting in %s; the motion is "
                  "unaffected, but the joints' reactions are not unique",
-                 count, dynamics->rows, pcs_row_label(&dynamics->row_info[first], label));
+                 count, dynamics->equations, pcs_equation_label(dynamics, first, label));
 }
 
 static void note_error(const pcs_step *step, const double *errors, const char *unit,
                        const char *remedy, pcs_notes *notes) {
-    size_t row = pcs_worst_row(step->dynamics, errors);
+    size_t worst = pcs_worst_equation(step->dynamics, errors);
     char label[PCS_LABEL_SIZE];
-    if (fabs(errors[row]) > worth_a_note)
+    if (fabs(errors[worst]) > worth_a_note)
         pcs_note(notes, "%s is off by %.3g %s at the start; %s",
-                 pcs_row_label(&step->dynamics->row_info[row], label), fabs(errors[row]), unit,
+                 pcs_equation_label(step->dynamics, worst, label), fabs(errors[worst]), unit,
                  remedy);
 }
 
 static pcs_status meet_constraints(pcs_step *step, pcs_notes *notes, pcs_error *error) {
-    const pcs_dynamics *dynamics = step->dynamics;
     double moved = 0;
-    pcs_step_evaluate_rows(step, 1);
-    note_redundancy(step, NULL);
-    note_error(step, step->rows.value, "m or rad",
+    note_error(step, step->start_equations.value, "m or rad",
                "the initial positions were moved as little as possible to fit", notes);
     PCS_TRY(pcs_solve_correction(step, 0, false, &moved, error));
-
-    pcs_step_evaluate_rows(step, 1);
+    pcs_step_rank_end(step);
     note_redundancy(step, notes);
-    for (size_t row = 0; row < dynamics->rows; row++)
-        step->delta[row] =
-            pcs_row_times(dynamics, step->rows.gradient, row, step->to->v) + step->rows.rate[row];
-    note_error(step, step->delta, "m/s or rad/s",
+    pcs_step_lacking_rates(step);
+    note_error(step, step->delta + step->dynamics->dofs, "m/s or rad/s",
                "the initial velocities were changed to fit, as by an impact", notes);
     return pcs_solve_jump(step, 0, false, &moved, error);
 }
@@ -70,7 +65,8 @@ static pcs_status start_history(pcs_step *step, pcs_state *state, pcs_error *err
     size_t dofs = dynamics->dofs;
     double moved = 0;
     if (step->scheme.splitting == PCS_SPLIT_JOINED) {
-        pcs_step_imbalance(step, 1);
+        pcs_step_evaluate(step);
+        pcs_step_imbalance(step, 1, PCS_ACCELERATION);
         dynamics->methods->divide_by_mass(dynamics, state->q, step->delta);
         memcpy(step->acceleration, step->delta, dofs * sizeof *step->delta);
     } else {
@@ -78,9 +74,10 @@ static pcs_status start_history(pcs_step *step, pcs_state *state, pcs_error *err
     }
     for (size_t j = 0; j < step->formula.depth && j < 2; j++)
         memcpy(state->past + j * dofs, step->acceleration, dofs * sizeof *state->past);
-    if (state->course)
-        memcpy(state->course, state->past, step->formula.depth * dofs * sizeof *state->past);
-    memcpy(state->force, step->multiplier[PCS_ACCELERATION], dynamics->rows * sizeof *state->force);
+    if (state->total_past)
+        memcpy(state->total_past, state->past, step->formula.depth * dofs * sizeof *state->past);
+    memcpy(state->force, step->multiplier[PCS_ACCELERATION],
+           dynamics->equations * sizeof *state->force);
     return PCS_OK;
 }
 
@@ -89,7 +86,7 @@ static pcs_status start(pcs_step *step, pcs_instant at, double h, pcs_state *sta
     pcs_dynamics *dynamics = step->dynamics;
     at.q = state->q;
     at.v = state->v;
-    if (dynamics->rows > 0) {
+    if (dynamics->equations > 0) {
         begin_at_rest(step, &at, h, state, scratch);
         pcs_error cause = {0};
         pcs_status status = meet_constraints(step, notes, &cause);

@@ -1,23 +1,26 @@
 #include "integrators/step.h"
 
+#include <assert.h>
 #include <stdlib.h>
-#include <string.h>
 
 static bool take_workspace(pcs_step *step) {
     const pcs_dynamics *dynamics = step->dynamics;
     pcs_pool *pool = &step->pool;
-    size_t entries = dynamics->row_start[dynamics->rows];
     double **vectors[] = {&step->coast, &step->drift, &step->acceleration, &step->jump,
                           &step->shift, &step->delta, &step->last_delta,   &step->spare};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
-        *vectors[i] = PCS_TAKE(pool, double, dynamics->dofs + dynamics->rows);
+        *vectors[i] = PCS_TAKE(pool, double, pcs_step_order(step));
     for (size_t level = 0; level < PCS_LEVELS; level++)
-        step->multiplier[level] = PCS_TAKE(pool, double, dynamics->rows);
-    step->start_rows = pcs_constraints_take(dynamics->rows, entries, pool);
-    step->rows = pcs_constraints_take(dynamics->rows, entries, pool);
-    step->direction = PCS_TAKE(pool, double, entries);
-    step->row_use = PCS_TAKE(pool, pcs_row_use, dynamics->rows);
-    pcs_delassus_init(&step->delassus, dynamics, pool);
+        step->multiplier[level] = PCS_TAKE(pool, double, dynamics->equations);
+    step->unshifted = PCS_TAKE(pool, double, dynamics->positions);
+    step->start_equations = pcs_equations_take(dynamics, pool);
+    step->equations = pcs_equations_take(dynamics, pool);
+    step->blend = PCS_TAKE(pool, double, dynamics->equations * dynamics->stride);
+    step->curvature = PCS_TAKE(pool, double, dynamics->equations);
+    step->use = PCS_TAKE(pool, pcs_constraint_use, dynamics->constraint_count);
+    size_t ends = dynamics->contacts ? dynamics->contacts->geometry.end_count : 0;
+    step->start_motions = PCS_TAKE(pool, pcs_frame, ends);
+    step->motions = PCS_TAKE(pool, pcs_frame, ends);
     return !pool->failed;
 }
 
@@ -26,9 +29,13 @@ pcs_status pcs_step_create(pcs_dynamics *dynamics, const pcs_scheme *scheme, pcs
     pcs_step *step = calloc(1, sizeof *step);
     if (!step)
         return pcs_out_of_memory(error);
-    *step = (pcs_step){.dynamics = dynamics, .scheme = *scheme, .solver = solver};
+    *step = (pcs_step){.dynamics = dynamics, .scheme = *scheme};
     pcs_status status = take_workspace(step) ? pcs_matrix_create(dynamics, at, &step->matrix, error)
                                              : pcs_out_of_memory(error);
+    if (status == PCS_OK && dynamics->contacts) {
+        step->delassus = pcs_delassus_create(step->matrix, solver);
+        status = step->delassus ? PCS_OK : pcs_out_of_memory(error);
+    }
     if (status != PCS_OK)
         pcs_step_free(&step);
     *result = step;
@@ -43,62 +50,105 @@ void pcs_step_free(pcs_step **step) {
     pcs_delassus_free(&own->delassus);
     free(own->candidates);
     free(own->found.items);
-    free(own->work.touches);
-    free(own->work.numbers);
-    free(own->work.states);
     pcs_pool_free(&own->pool);
     free(own);
     *step = NULL;
 }
 
+uint32_t pcs_step_component(const pcs_step *step, size_t dof) {
+    return pcs_matrix_component(step->matrix, dof);
+}
+
 static void add_kick(pcs_step *step) {
     pcs_dynamics *dynamics = step->dynamics;
-    double travel =
-        step->from->course ? step->jump_travel : step->formula.end_weight * step->interval.h;
     memcpy(step->spare, step->interval.kick, dynamics->dofs * sizeof *step->spare);
     dynamics->methods->divide_by_mass(dynamics, step->from->q, step->spare);
+    double travel =
+        step->from->total_past ? step->jump_travel : step->formula.end_weight * step->interval.h;
     for (size_t i = 0; i < dynamics->dofs; i++) {
         step->coast[i] += step->spare[i];
         step->drift[i] += travel * step->spare[i];
     }
 }
 
-/* The position formula, with the acceleration that would give the whole change of velocity. */
-static void follow_course(pcs_step *step) {
-    const pcs_formula *formula = &step->formula;
+/* to += the formula's combination of the past vectors */
+static void add_past(const pcs_step *step, const pcs_combination weights, double scale,
+                     const double *past, double *to) {
     size_t dofs = step->dynamics->dofs;
-    step->jump_travel = formula->position[PCS_NEW] / formula->velocity[PCS_NEW];
-    for (size_t i = 0; i < dofs; i++) {
-        const double *course = step->from->course + i;
-        double v = step->from->v[i];
-        double ahead =
-            step->coast[i] - v - pcs_combine(formula, formula->velocity, 0, course, dofs);
-        step->drift[i] = step->interval.h * v + step->jump_travel * ahead +
-                         pcs_combine(formula, formula->position, 0, course, dofs);
+    for (size_t j = 0; j < step->formula.depth; j++) {
+        double weight = scale * weights[j];
+        for (size_t i = 0; weight != 0 && i < dofs; i++)
+            to[i] += weight * past[j * dofs + i];
     }
 }
 
-static void keep_course(pcs_step *step) {
+void pcs_step_coast(const pcs_step *step, const pcs_state *from, double *coast, double *drift) {
+    const pcs_formula *formula = &step->formula;
+    for (size_t i = 0; i < step->dynamics->dofs; i++) {
+        coast[i] = from->v[i];
+        drift[i] = step->interval.h * from->v[i];
+    }
+    add_past(step, formula->velocity, 1, from->past, coast);
+    add_past(step, formula->position, 1, from->total_past ? from->total_past : from->past, drift);
+    if (!from->total_past)
+        return;
+    /* The total acceleration is that which gives the whole change of velocity. */
+    add_past(step, formula->velocity, step->jump_travel, from->past, drift);
+    add_past(step, formula->velocity, -step->jump_travel, from->total_past, drift);
+}
+
+void pcs_step_keep_past(const pcs_step *step, const pcs_state *from, const double *acceleration,
+                        pcs_state *to) {
     const pcs_formula *formula = &step->formula;
     size_t dofs = step->dynamics->dofs;
-    for (size_t i = 0; i < dofs; i++) {
-        const double *course = step->from->course + i;
-        double known = step->from->v[i] + pcs_combine(formula, formula->velocity, 0, course, dofs);
-        double a = (step->to->v[i] - known) / formula->velocity[PCS_NEW];
+    for (size_t j = 0; j < formula->depth; j++) {
+        for (size_t i = 0; i < dofs; i++)
+            to->past[j * dofs + i] = formula->keep[j][PCS_NEW] * acceleration[i];
+        add_past(step, formula->keep[j], 1, from->past, to->past + j * dofs);
+    }
+    for (size_t i = 0; to->total_past && i < dofs; i++) {
+        const double *past = from->total_past + i;
+        double known = from->v[i] + pcs_combine(formula, formula->velocity, 0, past, dofs);
+        double total = (to->v[i] - known) / formula->velocity[PCS_NEW];
         for (size_t j = 0; j < formula->depth; j++)
-            step->to->course[j * dofs + i] =
-                pcs_combine(formula, formula->keep[j], a, course, dofs);
+            to->total_past[j * dofs + i] =
+                pcs_combine(formula, formula->keep[j], total, past, dofs);
+    }
+}
+
+static void guess_unknowns(pcs_step *step) {
+    const pcs_state *from = step->from;
+    bool joined = step->scheme.splitting == PCS_SPLIT_JOINED;
+    double gain = step->formula.velocity[PCS_NEW];
+    for (size_t i = 0; i < step->dynamics->dofs; i++) {
+        /* The last acceleration of a stiff mode is no guide to the next, so the first guess keeps
+         * the velocity. */
+        double lacking = from->v[i] - step->coast[i];
+        step->acceleration[i] = joined ? from->past[i] : lacking / gain;
+        step->jump[i] = joined ? lacking - gain * from->past[i] : 0;
+        step->shift[i] = 0;
+    }
+    for (size_t e = 0; e < step->dynamics->equations; e++) {
+        step->multiplier[PCS_POSITION][e] = 0;
+        step->multiplier[PCS_VELOCITY][e] = joined ? step->interval.h * from->effort[e] : 0;
+        step->multiplier[PCS_ACCELERATION][e] = from->force[e];
     }
 }
 
 void pcs_step_begin(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
                     pcs_state *to) {
+    assert(from != to && interval->h > 0);
     pcs_dynamics *dynamics = step->dynamics;
     const pcs_formula *formula = &step->formula;
-    double h = interval->h;
     bool joined = step->scheme.splitting == PCS_SPLIT_JOINED;
-    step->formula = pcs_formula_make(step->scheme.formula, step->scheme.parameter, h, from->h);
-    step->jump_travel = joined ? formula->end_weight * h : 0;
+    step->formula =
+        pcs_formula_make(step->scheme.formula, step->scheme.parameter, interval->h, from->h);
+    step->jump_travel = from->total_past ? formula->position[PCS_NEW] / formula->velocity[PCS_NEW]
+                        : joined         ? formula->end_weight * interval->h
+                                         : 0;
+    /* When the jump carries the whole force of a constraint, its direction must be the step's mean.
+     */
+    step->end_weight = joined ? formula->end_weight : 1;
     step->from = from;
     step->to = to;
     step->interval = *interval;
@@ -107,67 +157,64 @@ void pcs_step_begin(pcs_step *step, const pcs_interval *interval, const pcs_stat
     step->interval.end.q = to->q;
     step->interval.end.v = to->v;
     step->tally = (pcs_solver_tally){0};
-    step->candidate_count = 0;
-    step->friction_frozen = false;
+    step->candidate_count = step->engaged_count = 0;
+    step->shifted = step->friction_held = step->geometry_held = false;
 
-    size_t dofs = dynamics->dofs;
-    for (size_t i = 0; i < dofs; i++) {
-        const double *past = from->past + i;
-        step->coast[i] = from->v[i] + pcs_combine(formula, formula->velocity, 0, past, dofs);
-        step->drift[i] = h * from->v[i] + pcs_combine(formula, formula->position, 0, past, dofs);
-    }
-    if (from->course)
-        follow_course(step);
+    pcs_step_coast(step, from, step->coast, step->drift);
     if (interval->kick)
         add_kick(step);
-    for (size_t i = 0; i < dofs; i++) {
-        /* The last acceleration of a stiff mode is no guide to the next, so the first guess keeps
-         * the velocity. */
-        double lacking = from->v[i] - step->coast[i], gain = formula->velocity[PCS_NEW];
-        step->acceleration[i] = joined ? from->past[i] : lacking / gain;
-        step->jump[i] = joined ? lacking - gain * from->past[i] : 0;
-        step->shift[i] = 0;
-    }
-    for (size_t row = 0; row < dynamics->rows; row++) {
-        step->multiplier[PCS_POSITION][row] = step->multiplier[PCS_VELOCITY][row] = 0;
-        step->multiplier[PCS_ACCELERATION][row] = from->force[row];
-    }
-    dynamics->methods->constraints(dynamics, &step->interval.start, &step->start_rows);
+    guess_unknowns(step);
+    dynamics->methods->evaluate(dynamics, &step->interval.start, &step->start_equations);
     size_t head = dynamics->positions;
     memcpy(to->q + head, from->q + head, (dynamics->coordinates - head) * sizeof *to->q);
     pcs_step_place(step);
+    pcs_step_rank_start(step);
+}
+
+void pcs_step_select_modes(pcs_step *step) {
+    step->dynamics->methods->select_modes(step->dynamics, &step->interval.end, step->to->q);
+    for (size_t i = 0; i < step->dynamics->constraint_count; i++)
+        step->equations_current &= step->dynamics->constraints[i].mode == PCS_NONE;
 }
 
 void pcs_step_place(pcs_step *step) {
     pcs_dynamics *dynamics = step->dynamics;
-    double velocity_gain = step->formula.velocity[PCS_NEW];
+    double velocity_gain = step->formula.velocity[PCS_NEW], travel = step->jump_travel;
     double position_gain = step->formula.position[PCS_NEW];
+    double *restrict v = step->to->v, *restrict move = step->spare;
     for (size_t i = 0; i < dynamics->dofs; i++) {
         double a = step->acceleration[i], jump = step->jump[i];
-        step->to->v[i] = step->coast[i] + velocity_gain * a + jump;
-        step->spare[i] =
-            step->drift[i] + position_gain * a + step->jump_travel * jump + step->shift[i];
+        v[i] = step->coast[i] + velocity_gain * a + jump;
+        move[i] = step->drift[i] + position_gain * a + travel * jump;
     }
-    dynamics->methods->displace(dynamics, step->from->q, step->spare, step->to->q);
+    dynamics->methods->displace(dynamics, step->from->q, move,
+                                step->shifted ? step->unshifted : step->to->q);
+    if (step->shifted)
+        dynamics->methods->displace(dynamics, step->unshifted, step->shift, step->to->q);
+    step->equations_current = false;
+}
+
+void pcs_step_shift(pcs_step *step) {
+    pcs_dynamics *dynamics = step->dynamics;
+    if (!step->shifted)
+        memcpy(step->unshifted, step->to->q, dynamics->positions * sizeof *step->unshifted);
+    step->shifted = true;
+    for (size_t i = 0; i < dynamics->dofs; i++)
+        step->shift[i] += step->delta[i];
+    dynamics->methods->displace(dynamics, step->unshifted, step->shift, step->to->q);
+    step->equations_current = false;
 }
 
 pcs_status pcs_step_finish(pcs_step *step, pcs_error *error) {
     pcs_dynamics *dynamics = step->dynamics;
-    const pcs_formula *formula = &step->formula;
     const pcs_state *from = step->from;
     pcs_state *to = step->to;
-    size_t dofs = dynamics->dofs;
-    for (size_t j = 0; j < formula->depth; j++)
-        for (size_t i = 0; i < dofs; i++)
-            to->past[j * dofs + i] =
-                pcs_combine(formula, formula->keep[j], step->acceleration[i], from->past + i, dofs);
-    if (to->course)
-        keep_course(step);
+    pcs_step_keep_past(step, from, step->acceleration, to);
     to->h = step->interval.h;
-    for (size_t row = 0; row < dynamics->rows; row++) {
-        to->force[row] = step->multiplier[PCS_ACCELERATION][row];
-        to->effort[row] =
-            0.5 * (from->force[row] + to->force[row]) + step->multiplier[PCS_VELOCITY][row] / to->h;
+    for (size_t e = 0; e < dynamics->equations; e++) {
+        to->force[e] = step->multiplier[PCS_ACCELERATION][e];
+        to->effort[e] =
+            0.5 * (from->force[e] + to->force[e]) + step->multiplier[PCS_VELOCITY][e] / to->h;
     }
     PCS_TRY(pcs_candidates_store(step, error));
     if (dynamics->methods->remember)
@@ -175,19 +222,29 @@ pcs_status pcs_step_finish(pcs_step *step, pcs_error *error) {
     return PCS_OK;
 }
 
-void pcs_step_imbalance(pcs_step *step, double weight) {
+void pcs_step_imbalance(pcs_step *step, double weight, pcs_level level) {
     pcs_dynamics *dynamics = step->dynamics;
-    memset(step->delta, 0, (dynamics->dofs + dynamics->rows) * sizeof *step->delta);
-    if (weight == 0)
-        return;
-    dynamics->methods->add_forces(dynamics, &step->interval.end, PCS_ALL_FORCES, step->delta);
-    dynamics->methods->add_momentum(dynamics, step->to->q, -1, step->acceleration, step->delta);
-    pcs_rows_apply(dynamics, step->rows.gradient, step->multiplier[PCS_ACCELERATION], step->delta);
-    for (size_t i = 0; i < dynamics->dofs; i++)
-        step->delta[i] *= weight;
+    size_t dofs = dynamics->dofs;
+    double *restrict delta = step->delta, *restrict motion = step->spare;
+    const double *unknown = level == PCS_POSITION ? step->shift : step->jump;
+    double own = level != PCS_ACCELERATION;
+    memset(delta, 0, dofs * sizeof *delta);
+    if (weight != 0)
+        dynamics->methods->add_forces(dynamics, &step->interval.end, PCS_ALL_FORCES, delta);
+    for (size_t i = 0; i < dofs; i++) {
+        delta[i] *= weight;
+        motion[i] = weight * step->acceleration[i] + own * unknown[i];
+    }
+    dynamics->methods->add_momentum(dynamics, step->to->q, -1, motion, delta);
+    /* The smooth multiplier is zero wherever D is not G. */
+    double *multiplier = motion + dofs;
+    for (size_t e = 0; e < dynamics->equations; e++)
+        multiplier[e] =
+            weight * step->multiplier[PCS_ACCELERATION][e] + own * step->multiplier[level][e];
+    pcs_equations_apply(dynamics, step->direction, multiplier, delta);
 }
 
 pcs_status pcs_step_factor(pcs_step *step, const pcs_matrix_weights *weights, pcs_error *error) {
-    pcs_matrix_rows rows = {step->rows.gradient, step->direction, step->row_use};
-    return pcs_matrix_factor(step->matrix, &step->interval.end, weights, &rows, error);
+    pcs_matrix_constraints constraints = {step->equations.gradient, step->direction, step->use};
+    return pcs_matrix_factor(step->matrix, &step->interval.end, weights, &constraints, error);
 }

@@ -1,23 +1,30 @@
 /* The workspace of a step, and the parts that the schemes are made of. The end of the step is
- *   v = coast + formula(a) + jump,   q = q0 exp(drift + formula(a) + jump_travel jump + shift). */
+ *   v = coast + formula(a) + jump,   q = q0 exp(drift + formula(a) + jump_travel jump) exp(shift).
+ */
 #ifndef PCS_INTEGRATORS_STEP_H
 #define PCS_INTEGRATORS_STEP_H
 
-#include "integrators/delassus.h"
 #include "integrators/integrator.h"
+#include "mechanics/delassus.h"
 
-/* The engaged candidates, as the solver wants them. */
-typedef struct pcs_contact_work {
-    const pcs_touch **touches;
-    double *numbers;
-    pcs_contact_state *states;
-    size_t touch_capacity, number_capacity, state_capacity;
-} pcs_contact_work;
+/* A contact that the step considers. Vectors are in its own axes. */
+typedef struct pcs_candidate {
+    pcs_contact_memory memory;
+    vec3 before;             /* the relative velocity at the start */
+    vec3 offset;             /* in the problem being solved, the relative motion so far */
+    vec3 motion[PCS_LEVELS]; /* that the law was met with */
+    double mobility;         /* along the normal */
+    double stored;           /* of a penalty law's impulse; see pcs_book_losses */
+    pcs_contact_state state;
+    bool was_loaded;
+    bool smooth;  /* it may act on the smooth motion */
+    bool engaged; /* in the problem being solved */
+    pcs_row start, row;
+} pcs_candidate;
 
 struct pcs_step {
     pcs_dynamics *dynamics;
     pcs_scheme scheme;
-    pcs_solver *solver;
     pcs_matrix *matrix;
     pcs_pool pool;
 
@@ -26,32 +33,53 @@ struct pcs_step {
     const pcs_state *from;
     pcs_state *to;
     double jump_travel;
-    bool friction_frozen; /* in the position correction, to end a cycle */
+    double end_weight; /* of the end of the step in the direction of the impulses */
 
     double *coast, *drift;               /* for each dof */
     double *acceleration, *jump, *shift; /* the unknowns */
-    double *multiplier[PCS_LEVELS];      /* for each row */
-    double *delta, *last_delta, *spare;  /* for each dof, then each row */
+    double *unshifted;                   /* q without the shift, if there is one */
+    bool shifted;
+    double *multiplier[PCS_LEVELS];     /* for each equation */
+    double *delta, *last_delta, *spare; /* for each dof, then each equation */
 
-    pcs_constraints start_rows, rows;
-    double *direction; /* of the constraints' impulses */
-    pcs_row_use *row_use;
+    pcs_equations start_equations, equations;
+    bool equations_current;  /* they are those of q as it stands */
+    const double *direction; /* of the constraints' impulses: their gradient, or `blend` */
+    double *blend, *curvature;
+    pcs_constraint_use *use;
+    /* Near a singular pose the weakest equations are left out of the smooth motion, and imposed
+     * after it. */
+    bool singular;
+    double least_independence; /* see pcs_matrix_rank */
 
+    pcs_frame *start_motions, *motions; /* of the contacts' ends */
     pcs_candidate *candidates;
     size_t candidate_count, candidate_capacity;
-    pcs_pair_list found;
-    pcs_delassus delassus;
-    pcs_contact_work work;
+    pcs_contact_ids found;
+    pcs_delassus *delassus;
+    pcs_delassus_contact *problem; /* the engaged candidates, in order */
+    size_t engaged_count;
+    /* To end a cycle among redundant contacts: in the correction, and in a joined jump. */
+    bool friction_held, geometry_held;
     pcs_solver_tally tally;
 };
 
 /* A joined scheme moves the positions by the smooth acceleration and half a step of the jump. Where
  * joints carry the force of stiff springs, both are large and their difference leaves the joints,
- * which is unstable. So with joints the formula is applied to the velocity's actual course. The
- * theta method does that anyway. */
-static inline bool pcs_follows_course(const pcs_dynamics *dynamics, const pcs_scheme *scheme) {
+ * which is unstable. So with joints the formula is applied to the total acceleration, jumps
+ * included. The theta method does that anyway. */
+static inline bool pcs_keeps_total_past(const pcs_dynamics *dynamics, const pcs_scheme *scheme) {
     return scheme->splitting == PCS_SPLIT_JOINED && scheme->formula != PCS_FORMULA_THETA &&
-           dynamics->rows > 0;
+           dynamics->equations > 0;
+}
+
+static inline size_t pcs_step_order(const pcs_step *step) {
+    return step->dynamics->dofs + step->dynamics->equations;
+}
+
+/* Of the end of the step, in the direction of the contacts' impulses. */
+static inline double pcs_contact_end_weight(const pcs_step *step) {
+    return step->geometry_held ? 1 : step->end_weight;
 }
 
 /* step.c */
@@ -59,74 +87,80 @@ static inline bool pcs_follows_course(const pcs_dynamics *dynamics, const pcs_sc
 /* Sets up a step, with the acceleration as it was and the velocity unchanged. */
 void pcs_step_begin(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
                     pcs_state *to);
+/* The formula's part of a step, which is linear and so serves a state's derivatives too. */
+void pcs_step_coast(const pcs_step *step, const pcs_state *from, double *coast, double *drift);
+void pcs_step_keep_past(const pcs_step *step, const pcs_state *from, const double *acceleration,
+                        pcs_state *to);
+void pcs_step_select_modes(pcs_step *step);
 /* Makes q and v from the unknowns. */
 void pcs_step_place(pcs_step *step);
+/* Adds delta to the shift, which moves q alone. */
+void pcs_step_shift(pcs_step *step);
 /* Stores the history and the contacts in the new state. */
 pcs_status pcs_step_finish(pcs_step *step, pcs_error *error);
-/* delta = weight (f + G' smooth multiplier - M a), and zero in the rows. */
-void pcs_step_imbalance(pcs_step *step, double weight);
+/* For the dofs, delta = weight (f + G' smooth multiplier - M a) + D' multiplier - M unknown. The
+ * last two are those of `level`, and absent at that of the acceleration. */
+void pcs_step_imbalance(pcs_step *step, double weight, pcs_level level);
 pcs_status pcs_step_factor(pcs_step *step, const pcs_matrix_weights *weights, pcs_error *error);
 
-/* rows.c */
+/* constraints.c */
 
-/* Evaluates the constraints. Impulses act along `end_weight` of the gradient at the end of the step
- * and the rest of that at the start; across a switch, along the intermediate gradient. */
-void pcs_step_evaluate_rows(pcs_step *step, double end_weight);
-double pcs_row_times(const pcs_dynamics *dynamics, const double *gradient, size_t row,
-                     const double *x);
-/* x += gradient' multiplier */
-void pcs_rows_apply(const pcs_dynamics *dynamics, const double *gradient, const double *multiplier,
-                    double *x);
-/* The row with the largest entry of `values`, in magnitude. There must be a row. */
-size_t pcs_worst_row(const pcs_dynamics *dynamics, const double *values);
-/* An error if the constraints that `residual` belongs to cannot all be met. */
-pcs_status pcs_rows_check(const pcs_step *step, const double *residual, double limit,
-                          const char *unit, pcs_error *error);
-enum { PCS_LABEL_SIZE = 160 };
-const char *pcs_row_label(const pcs_row_info *info, char label[PCS_LABEL_SIZE]);
+/* Evaluates the constraints. Impulses act along step->end_weight of the gradient at the end of the
+ * step and the rest of that at the start; across a switch, along the intermediate gradient. */
+void pcs_step_evaluate(pcs_step *step);
+/* For the equations, delta = -(G v + rate). */
+void pcs_step_lacking_rates(pcs_step *step);
+void pcs_step_add_multipliers(pcs_step *step, pcs_level level);
+/* Decides which equations are redundant at the start of the step, or at its end. */
+void pcs_step_rank_start(pcs_step *step);
+void pcs_step_rank_end(pcs_step *step);
+/* Whether the step comes so near a singular pose that its iteration may not converge. */
+bool pcs_step_is_nearly_singular(const pcs_step *step);
+/* An error if the equations that `residual` belongs to cannot all be met. */
+pcs_status pcs_step_check_equations(const pcs_step *step, const double *residual, double limit,
+                                    const char *unit, pcs_error *error);
 
 /* candidates.c */
 
 /* Starts the candidates from the contacts of the last step. */
 pcs_status pcs_candidates_recall(pcs_step *step, pcs_error *error);
-/* Adds the pairs that are closed `lookahead` after `at`, and marks them as near. */
-pcs_status pcs_candidates_search(pcs_step *step, const pcs_instant *at, double lookahead,
+/* Adds the rigid contacts that are closed `lookahead` after `motions`. */
+pcs_status pcs_candidates_search(pcs_step *step, const pcs_frame *motions, double lookahead,
                                  pcs_error *error);
+/* Brings step->motions up to date, and then the rows too. */
+void pcs_candidates_place(pcs_step *step);
 void pcs_candidates_update(pcs_step *step);
-bool pcs_candidates_engaged(const pcs_step *step);
-/* Takes out of delta what the smooth contact forces already gave, with the formula's `weights`, so
- * that the contact laws apply to the whole impulse. */
-void pcs_candidates_discount(pcs_step *step, const pcs_combination weights);
-/* With friction_frozen, adds the friction as it stands to delta. */
-void pcs_candidates_hold_friction(pcs_step *step, pcs_level level);
-/* Solves for the engaged candidates' multipliers, and adds their effect to delta, which holds the
- * solution without them. `rebuild` is needed after a new matrix, geometry or set. */
-pcs_status pcs_candidates_solve(pcs_step *step, pcs_level level, bool rebuild, pcs_error *error);
+/* Adds the penalty contacts, and hands the loaded ones on to the new state. */
 pcs_status pcs_candidates_store(pcs_step *step, pcs_error *error);
 
-/* newton.c */
+/* impulses.c */
 
-typedef struct pcs_convergence {
-    const char *task;
-    double unit; /* turns the unknown into a velocity */
-    uint32_t count;
-    double first, last; /* changes, as velocities */
-    bool refresh;       /* the next iteration needs a new matrix */
-    bool cycling;       /* the changes have stopped shrinking */
-    bool done;
-} pcs_convergence;
+/* Makes the engaged candidates the problem, with their rows as they stand. That is needed after a
+ * new matrix or set. */
+pcs_status pcs_impulses_pose(pcs_step *step, pcs_level level, pcs_error *error);
+/* x += H' multiplier, along the direction of the step's impulses. */
+void pcs_impulses_apply(const pcs_step *step, pcs_level level, double *x);
+/* Takes out of delta what the smooth contact forces already gave, with the formula's `weights`, so
+ * that the contact laws apply to the whole impulse. */
+void pcs_impulses_discount(pcs_step *step, const pcs_combination weights);
+/* Turns the residual in delta, which has no contact term, into Newton's correction, and finds the
+ * candidates' multipliers with it. */
+pcs_status pcs_impulses_solve(pcs_step *step, pcs_level level, pcs_error *error);
 
-static inline pcs_convergence pcs_convergence_begin(const char *task, double unit) {
-    return (pcs_convergence){.task = task, .unit = unit, .refresh = true};
-}
+/* convergence.c */
 
-/* The change of velocity that counts as none. */
-double pcs_step_resolution(const pcs_step *step);
-double pcs_largest(const double *x, size_t count);
-pcs_status pcs_convergence_assess(const pcs_step *step, pcs_convergence *newton, double change,
+/* A change above this share of the one before calls for a new matrix. */
+static const double pcs_slow_contraction = 0.05;
+
+/* A change that has stopped shrinking is rounding if it is within this factor of the goal. */
+static const double pcs_stall_allowance = 1e3;
+
+/* The scale of the step's velocities. */
+double pcs_step_speed(const pcs_step *step);
+pcs_status pcs_convergence_assess(const pcs_step *step, pcs_convergence *progress, double change,
                                   pcs_error *error);
 /* Assesses step->delta, and shortens it if the iteration is going back and forth. */
-pcs_status pcs_convergence_judge(pcs_step *step, pcs_convergence *newton, pcs_error *error);
+pcs_status pcs_convergence_judge(pcs_step *step, pcs_convergence *progress, pcs_error *error);
 
 /* The three parts. Each iterates until it has converged, and raises `*moved` to its first change.
  * `weight` is that of the change of the smooth forces in its balance. */
@@ -139,15 +173,24 @@ pcs_status pcs_solve_correction(pcs_step *step, double weight, bool with_contact
 pcs_status pcs_solve_jump(pcs_step *step, double weight, bool joined, double *moved,
                           pcs_error *error);
 
-/* jump.c: the pieces of one iteration, for a host that adds equations of its own. */
+/* smooth.c */
 
-/* Fills delta with the residual of the jump. */
-void pcs_jump_residual(pcs_step *step, double weight, bool joined);
+pcs_matrix_weights pcs_smooth_weights(const pcs_step *step);
+
+/* correction.c */
+
+/* Puts the joints back in place after a joined step. `factored`: the matrix is this step's. */
+pcs_status pcs_step_project(pcs_step *step, bool factored, pcs_error *error);
+
+/* jump.c */
+
 pcs_matrix_weights pcs_jump_weights(const pcs_step *step, double weight, bool joined);
-/* Applies delta to a joined step. `impulse` holds any further generalized impulse, and is
- * overwritten. */
-void pcs_jump_update_joined(pcs_step *step, double *impulse);
-/* Ends a joined step. */
-pcs_status pcs_step_project(pcs_step *step, pcs_error *error);
+/* Fills delta with the residual of the jump, but for the contacts. */
+void pcs_jump_residual(pcs_step *step, double weight);
+/* Makes the jump of a joined step that of its impulses, and the rest of the change of velocity
+ * smooth. `impulse` holds any generalized impulse besides the constraints', and is overwritten. */
+void pcs_jump_separate(pcs_step *step, double *impulse);
+/* After a singular step, imposes the equations that it left out on the velocity. */
+pcs_status pcs_jump_restore(pcs_step *step, pcs_error *error);
 
 #endif

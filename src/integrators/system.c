@@ -128,8 +128,8 @@ pcs_status pcs_system_step(pcs_system *system, double h, pcs_error *error) {
     PCS_TRY(pcs_step_advance(system->step, &interval, system->now, next, error));
     pcs_step_book(system->step, &system->energy, &system->totals);
     pcs_energy_balance(&system->energy, system->initial_energy);
-    for (size_t row = 0; row < system->dynamics->rows; row++)
-        system->impulse[row] = h * next->effort[row];
+    for (size_t e = 0; e < system->dynamics->equations; e++)
+        system->impulse[e] = h * next->effort[e];
     system->now = next;
     system->t += h;
     return PCS_OK;

@@ -7,8 +7,8 @@ typedef struct custom {
     pcs_system_definition user;
     double *matrix;                 /* n x n */
     double *moved, *ahead, *behind; /* n each */
-    pcs_constraints probe;
-    const char **names; /* of the coordinates */
+    pcs_equations probe;            /* with rows of n numbers */
+    const char **names;             /* of the coordinates */
 } custom;
 
 static const double *mass_at(custom *self, const double *q) {
@@ -25,7 +25,7 @@ static void force_at(const custom *self, double t, const double *q, const double
 }
 
 static void constraints_at(const custom *self, double mode, double t, const double *q,
-                           pcs_constraints *result) {
+                           const pcs_equations *result) {
     size_t rows = self->user.constraints;
     memset(result->value, 0, rows * sizeof *result->value);
     memset(result->gradient, 0, rows * self->user.coordinates * sizeof *result->gradient);
@@ -86,9 +86,9 @@ static void add_forces(pcs_dynamics *dynamics, const pcs_instant *at, unsigned k
         f[i] += self->ahead[i];
 }
 
-/* Adds -weight df/dq or -weight df/dv, by central differences. */
+/* Adds -weight df/dq or -weight df/dv to self->matrix, by central differences. */
 static void add_force_derivative(custom *self, const pcs_instant *at, bool by_position,
-                                 double weight, pcs_sink *sink) {
+                                 double weight) {
     size_t n = self->user.coordinates;
     const double *x = by_position ? at->q : at->v;
     const double *q = by_position ? self->moved : at->q, *v = by_position ? at->v : self->moved;
@@ -101,8 +101,7 @@ static void add_force_derivative(custom *self, const pcs_instant *at, bool by_po
         force_at(self, at->t, q, v, self->behind);
         self->moved[j] = x[j];
         for (size_t i = 0; i < n; i++)
-            self->ahead[i] = weight * (self->behind[i] - self->ahead[i]) / (2 * nudge);
-        sink->add(sink, 0, j, n, 1, self->ahead, 1);
+            self->matrix[i * n + j] += weight * (self->behind[i] - self->ahead[i]) / (2 * nudge);
     }
 }
 
@@ -113,28 +112,45 @@ static void add_matrix(pcs_dynamics *dynamics, const pcs_instant *at,
     mass_at(self, at->q);
     for (size_t i = 0; i < n * n; i++)
         self->matrix[i] *= weights->mass;
-    sink->add(sink, 0, 0, n, n, self->matrix, n);
-    add_force_derivative(self, at, false, weights->damping, sink);
-    add_force_derivative(self, at, true, weights->stiffness, sink);
+    add_force_derivative(self, at, false, weights->damping);
+    add_force_derivative(self, at, true, weights->stiffness);
+    const pcs_part *end = dynamics->parts + dynamics->part_count;
+    for (const pcs_part *row = dynamics->parts; row < end; row++)
+        for (const pcs_part *column = dynamics->parts; column < end; column++) {
+            pcs_block block = {0};
+            for (size_t i = 0; i < row->size; i++)
+                block.rows[i] =
+                    v6_load(self->matrix + (row->dof + i) * n + column->dof, column->size);
+            sink->add(sink, row->dof, column->dof, &block);
+        }
 }
 
 /* The curvature is the change of G v + dg/dt along the motion, by central differences. */
-static void constraints(pcs_dynamics *dynamics, const pcs_instant *at, pcs_constraints *result) {
-    custom *self = (custom *)dynamics;
-    size_t n = dynamics->dofs;
-    constraints_at(self, at->q[n], at->t, at->q, result);
-    memset(result->curvature, 0, dynamics->rows * sizeof *result->curvature);
+static void find_curvature(custom *self, const pcs_instant *at, double *curvature) {
+    size_t n = self->dynamics.dofs, count = self->dynamics.equations;
+    memset(curvature, 0, count * sizeof *curvature);
     double span = 1e-5 / (1 + sqrt(pcs_inner(at->v, at->v, n)));
     for (int side = -1; side <= 1; side += 2) {
         for (size_t i = 0; i < n; i++)
             self->moved[i] = at->q[i] + side * span * at->v[i];
         constraints_at(self, at->q[n], at->t + side * span, self->moved, &self->probe);
-        for (size_t row = 0; row < dynamics->rows; row++)
-            result->curvature[row] +=
-                side *
-                (pcs_inner(self->probe.gradient + row * n, at->v, n) + self->probe.rate[row]) /
+        for (size_t e = 0; e < count; e++)
+            curvature[e] +=
+                side * (pcs_inner(self->probe.gradient + e * n, at->v, n) + self->probe.rate[e]) /
                 (2 * span);
     }
+}
+
+static void evaluate(pcs_dynamics *dynamics, const pcs_instant *at, const pcs_equations *result) {
+    custom *self = (custom *)dynamics;
+    size_t n = dynamics->dofs;
+    constraints_at(self, at->q[n], at->t, at->q,
+                   &(pcs_equations){result->value, self->probe.gradient, result->rate, NULL});
+    for (size_t e = 0; e < dynamics->equations; e++)
+        memcpy(result->gradient + e * dynamics->stride, self->probe.gradient + e * n,
+               n * sizeof(double));
+    if (result->curvature)
+        find_curvature(self, at, result->curvature);
 }
 
 static void energy(pcs_dynamics *dynamics, const pcs_instant *at, double *kinetic,
@@ -161,46 +177,65 @@ static const pcs_dynamics_methods methods = {.displace = displace,
                                              .divide_by_mass = divide_by_mass,
                                              .add_forces = add_forces,
                                              .add_matrix = add_matrix,
-                                             .constraints = constraints,
+                                             .evaluate = evaluate,
                                              .energy = energy,
                                              .select_modes = select_modes,
                                              .name_of = name_of};
 
-static const char *indexed(pcs_pool *pool, char letter, size_t index) {
-    char name[32];
-    return pcs_pool_copy_text(pool, name, snprintf(name, sizeof name, "%c[%zu]", letter, index));
+static uint32_t up_to_a_block(size_t count) {
+    return count < PCS_BLOCK ? (uint32_t)count : PCS_BLOCK;
+}
+
+/* The equations go six at a time, with those that switch apart from the others. */
+static size_t list_constraints(const pcs_system_definition *definition, pcs_constraint *list) {
+    size_t n = definition->coordinates, fixed = definition->constraints - definition->switching;
+    size_t count = 0;
+    for (uint32_t e = 0; e < definition->constraints; e += list[count++].count)
+        list[count] = (pcs_constraint){
+            .kind = "constraint",
+            .first = e,
+            .count = up_to_a_block((e < fixed ? fixed : definition->constraints) - e),
+            .span.size = {(uint32_t)n},
+            .mode = e < fixed ? PCS_NONE : (int32_t)n,
+            .gradient = definition->gradient};
+    return count;
 }
 
 pcs_dynamics *pcs_custom_build(const pcs_system_definition *definition, pcs_pool *pool) {
-    size_t n = definition->coordinates, rows = definition->constraints;
+    size_t n = definition->coordinates, part_count = (n + PCS_BLOCK - 1) / PCS_BLOCK;
     custom *self = PCS_TAKE(pool, custom, 1);
-    uint32_t *row_start = PCS_TAKE(pool, uint32_t, rows + 1);
-    uint32_t *row_dof = PCS_TAKE(pool, uint32_t, rows * n);
-    pcs_row_info *row_info = PCS_TAKE(pool, pcs_row_info, rows);
+    pcs_part *parts = PCS_TAKE(pool, pcs_part, part_count);
+    pcs_constraint *constraints = PCS_TAKE(pool, pcs_constraint, definition->constraints);
     const char **names = PCS_TAKE(pool, const char *, n);
     if (pool->failed)
         return NULL;
-    for (size_t i = 0; i < n; i++)
-        names[i] = indexed(pool, 'q', i);
-    for (size_t row = 0; row < rows; row++) {
-        bool switches = row >= rows - definition->switching;
-        row_info[row] =
-            (pcs_row_info){"constraint", indexed(pool, 'g', row), 0,
-                           switches ? (int32_t)n : PCS_NONE, .gradient = definition->gradient};
-        row_start[row + 1] = (row + 1) * n;
-        for (size_t i = 0; i < n; i++)
-            row_dof[row * n + i] = i;
+    for (size_t i = 0; i < n; i++) {
+        char name[32];
+        names[i] = pcs_pool_copy_text(pool, name, snprintf(name, sizeof name, "q[%zu]", i));
     }
-    /* Without a potential, the ledger books the force as a load. */
-    unsigned kind = definition->potential ? PCS_INNER_FORCES : PCS_LOAD_FORCES;
-    *self =
-        (custom){{&methods, n, n + 1, n, rows, row_start, row_dof, row_info, .force_kinds = kind},
-                 .user = *definition,
-                 .matrix = PCS_TAKE(pool, double, n *n),
-                 .moved = PCS_TAKE(pool, double, n),
-                 .ahead = PCS_TAKE(pool, double, n),
-                 .behind = PCS_TAKE(pool, double, n),
-                 .probe = pcs_constraints_take(rows, rows * n, pool),
-                 .names = names};
+    for (uint32_t i = 0; i < part_count; i++)
+        parts[i] = (pcs_part){PCS_BLOCK * i, up_to_a_block(n - PCS_BLOCK * (size_t)i), false};
+    pcs_dynamics dynamics = {.methods = &methods,
+                             .positions = n,
+                             .coordinates = n + 1,
+                             .dofs = n,
+                             .equations = definition->constraints,
+                             .stride = PCS_LOCAL + PCS_BLOCK * part_count,
+                             .part_count = part_count,
+                             .constraint_count = list_constraints(definition, constraints),
+                             .parts = parts,
+                             .constraints = constraints,
+                             .length = 1,
+                             /* Without a potential, the ledger books the force as a load. */
+                             .force_kinds =
+                                 definition->potential ? PCS_INNER_FORCES : PCS_LOAD_FORCES};
+    *self = (custom){dynamics,
+                     .user = *definition,
+                     .matrix = PCS_TAKE(pool, double, n *n),
+                     .moved = PCS_TAKE(pool, double, n),
+                     .ahead = PCS_TAKE(pool, double, n),
+                     .behind = PCS_TAKE(pool, double, n),
+                     .probe = pcs_equations_take(&dynamics, pool),
+                     .names = names};
     return pool->failed ? NULL : &self->dynamics;
 }

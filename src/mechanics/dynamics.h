@@ -4,16 +4,15 @@
 #ifndef PCS_MECHANICS_DYNAMICS_H
 #define PCS_MECHANICS_DYNAMICS_H
 
-#include "base/memory.h"
-#include "base/vector.h"
-#include "contact/log.h"
+#include "base/block.h"
+#include "geometry/geometry.h"
 
 typedef struct pcs_instant {
     double t;
     const double *q, *v;
-    const pcs_frame *carriers; /* of each plane that no body of the system carries */
-    const double *node_force;  /* from the other side of the interface, or NULL */
-    const double *frame_load;  /* likewise, on the bodies that stand for frames */
+    const pcs_frame *frames;  /* of the host, or NULL as for pcs_geometry_place */
+    const double *node_force; /* from the other side of the interface, or NULL */
+    const double *frame_load; /* likewise, on the bodies that stand for frames */
 } pcs_instant;
 
 /* Kinds of force, kept apart for the energy ledger. */
@@ -25,34 +24,43 @@ enum {
     PCS_ALL_FORCES = 15
 };
 
+/* Up to six degrees of freedom that the matrix keeps together, such as a body's. */
+typedef struct pcs_part {
+    uint32_t dof, size;
+    bool turns; /* the last three are a spin, in the body's own axes */
+} pcs_part;
+
 /* The degrees of freedom of an element's two ends. A local row has six numbers for each end, of
- * which the first `size` count. */
+ * which those beyond its `size` are zero. */
 typedef struct pcs_span {
     uint32_t dof[2];
     uint32_t size[2];
 } pcs_span;
 
-enum { PCS_LOCAL = 12 };
+enum { PCS_LOCAL = 2 * PCS_BLOCK };
 
 static inline double pcs_span_dot(const pcs_span *span, const double *row, const double *x) {
-    double sum = 0;
-    for (size_t end = 0; end < 2; end++)
-        for (size_t i = 0; i < span->size[end]; i++)
-            sum += row[6 * end + i] * x[span->dof[end] + i];
-    return sum;
+    return v6_dot(v6_load(row, PCS_BLOCK), v6_load(x + span->dof[0], span->size[0])) +
+           v6_dot(v6_load(row + PCS_BLOCK, PCS_BLOCK), v6_load(x + span->dof[1], span->size[1]));
 }
 
 static inline void pcs_span_add(const pcs_span *span, const double *row, double scale, double *x) {
     for (size_t end = 0; end < 2; end++)
-        for (size_t i = 0; i < span->size[end]; i++)
-            x[span->dof[end] + i] += scale * row[6 * end + i];
+        v6_accumulate(x + span->dof[end],
+                      v6_scale(scale, v6_load(row + PCS_BLOCK * end, PCS_BLOCK)), span->size[end]);
 }
 
-/* Receives the blocks of a matrix. */
+/* Receives a matrix. `add` takes the block of the two parts that start at those dofs, and
+ * `add_square` takes scale row' row. */
 typedef struct pcs_sink {
-    void (*add)(struct pcs_sink *sink, size_t row, size_t column, size_t rows, size_t columns,
-                const double *values, size_t stride);
+    void (*add)(struct pcs_sink *sink, size_t row, size_t column, const pcs_block *block);
+    void (*add_square)(struct pcs_sink *sink, const pcs_span *span, double scale,
+                       const double *row);
 } pcs_sink;
+
+/* An `add_square` for sinks that have no quicker one. */
+void pcs_sink_square_by_blocks(pcs_sink *sink, const pcs_span *span, double scale,
+                               const double *row);
 
 /* mass M - damping df/dv - stiffness df/dq - geometry d(G' multiplier)/dq */
 typedef struct pcs_matrix_weights {
@@ -60,57 +68,28 @@ typedef struct pcs_matrix_weights {
     const double *multiplier; /* or NULL */
 } pcs_matrix_weights;
 
-typedef struct pcs_row_info {
+/* Up to six bilateral equations that belong together, such as a joint's. */
+typedef struct pcs_constraint {
     const char *kind; /* "joint", "rod"... */
-    const char *name;
+    const char *name; /* NULL: the equations are known by their numbers */
     uint32_t line;
-    int32_t mode;    /* for a switching constraint, where q keeps its mode; else PCS_NONE */
-    double gradient; /* the weight of the new mode in the impulse's direction */
-    /* If it is the one joint by which a leaf hangs on a hub: the leaf's dofs, then the hub's. */
-    pcs_span hanging;
-} pcs_row_info;
+    uint32_t first, count;
+    pcs_span span;    /* all the dofs, as the first end, if the system is dense */
+    bool independent; /* in every pose, on either end alone; so a part can hang by it */
+    int32_t mode;     /* for a switching constraint, where q keeps its mode; else PCS_NONE */
+    double gradient;  /* the weight of the new mode in the impulse's direction */
+} pcs_constraint;
 
 /* g, with dg/dt = G v + rate and d2g/dt2 = G dv/dt + curvature. */
-typedef struct pcs_constraints {
-    double *value, *gradient, *rate, *curvature;
-} pcs_constraints;
-
-/* Check `pool->failed` afterwards. */
-static inline pcs_constraints pcs_constraints_take(size_t rows, size_t entries, pcs_pool *pool) {
-    return (pcs_constraints){.value = PCS_TAKE(pool, double, rows),
-                             .gradient = PCS_TAKE(pool, double, entries),
-                             .rate = PCS_TAKE(pool, double, rows),
-                             .curvature = PCS_TAKE(pool, double, rows)};
-}
-
-/* One pair's geometry. The relative velocity, along `axes`, is jacobian v + carried. */
-typedef struct pcs_touch {
-    pcs_pair pair;
-    const pcs_material *material;
-    double gap;
-    double rounding; /* a gap below this is closed */
-    vec3 axes[3];    /* the normal, towards the node, and two tangents */
-    vec3 point;
-    pcs_span span;
-    double jacobian[3][PCS_LOCAL];
-    double carried[3];
-    int32_t frame;   /* the host's frame that carries the plane, or PCS_NONE */
-    bool driven;     /* the plane has a prescribed motion */
-    bool linear;     /* a point mass on a fixed plane: only rounding can make its gap drift */
-    bool soft;       /* a penalty law gives the force */
-    double force[3]; /* of that law */
-    double elastic;  /* the part of force[0] that has a potential */
-} pcs_touch;
-
-typedef struct pcs_pair_list {
-    pcs_pair *items;
-    size_t count, capacity;
-} pcs_pair_list;
+typedef struct pcs_equations {
+    double *value, *gradient, *rate;
+    double *curvature; /* NULL if it is not wanted */
+} pcs_equations;
 
 typedef struct pcs_dynamics pcs_dynamics;
 
 typedef struct pcs_dynamics_methods {
-    /* to = q exp(d), for the head of q. */
+    /* to = q exp(d), for the head of q. `to` may be `q`. */
     void (*displace)(pcs_dynamics *self, const double *q, const double *d, double *to);
     /* y += scale M x */
     void (*add_momentum)(pcs_dynamics *self, const double *q, double scale, const double *x,
@@ -119,57 +98,52 @@ typedef struct pcs_dynamics_methods {
     void (*divide_by_mass)(pcs_dynamics *self, const double *q, double *x);
     /* f += the given kinds of force */
     void (*add_forces)(pcs_dynamics *self, const pcs_instant *at, unsigned kinds, double *f);
-    /* With all weights nonzero and a multiplier, it adds every block that it ever will. */
+    /* With the first three weights nonzero it adds every block that it ever will, but for those
+     * between the two ends of a constraint. */
     void (*add_matrix)(pcs_dynamics *self, const pcs_instant *at, const pcs_matrix_weights *weights,
                        pcs_sink *sink);
-    void (*constraints)(pcs_dynamics *self, const pcs_instant *at, pcs_constraints *constraints);
-    void (*energy)(pcs_dynamics *self, const pcs_instant *at, double *kinetic, double *potential);
+    /* Writes just the entries of the gradient that can be nonzero. */
+    void (*evaluate)(pcs_dynamics *self, const pcs_instant *at, const pcs_equations *equations);
     /* These two write the tail of `q`, which is at->q: the modes, and what a finished step leaves
      * for the next. The second may be NULL. */
     void (*select_modes)(pcs_dynamics *self, const pcs_instant *at, double *q);
     void (*remember)(pcs_dynamics *self, const pcs_instant *at, double *q);
+    /* Of a state that `remember` has seen. */
+    void (*energy)(pcs_dynamics *self, const pcs_instant *at, double *kinetic, double *potential);
     const char *(*name_of)(const pcs_dynamics *self, size_t dof);
-
-    /* Only if has_contacts. `find` lists, in order, the rigid pairs that are closed after
-     * `lookahead` seconds at their present speed; false means no memory. */
-    bool (*find)(pcs_dynamics *self, const pcs_instant *at, double lookahead, pcs_pair_list *pairs);
-    bool (*has_pair)(const pcs_dynamics *self, pcs_pair pair);
-    void (*touch)(pcs_dynamics *self, const pcs_instant *at, pcs_pair pair, pcs_touch *touch);
-    /* The travel of the node over the other surface, along the tangents of `touch`, made at `to`.
-     */
-    void (*slip)(pcs_dynamics *self, const pcs_instant *from, const pcs_instant *to,
-                 const pcs_touch *touch, double slip[2]);
 } pcs_dynamics_methods;
 
 struct pcs_dynamics {
     const pcs_dynamics_methods *methods;
     size_t positions;   /* the head of q */
     size_t coordinates; /* with the tail: modes, whole turns and speeds of approach */
-    size_t dofs;
-    size_t rows;
-    const uint32_t *row_start, *row_dof; /* where G has entries */
-    const pcs_row_info *row_info;
-    unsigned force_kinds; /* that occur */
-    bool has_contacts;
-    size_t soft_count;
-    const pcs_pair *soft_pairs; /* with a penalty law, in order */
+    size_t dofs, equations;
+    size_t stride; /* of the rows of G: PCS_LOCAL, or more for a dense system */
+    size_t part_count, constraint_count;
+    const pcs_part *parts;
+    const pcs_constraint *constraints;
+    double length;        /* the longest arm of a constraint, to compare spins with speeds [m] */
+    unsigned force_kinds; /* that occur, but for the interface's */
+    struct pcs_contacts *contacts; /* or NULL */
 };
 
-static inline void pcs_touch_velocity(const pcs_touch *touch, const double *v, double u[3]) {
-    for (size_t i = 0; i < 3; i++)
-        u[i] = pcs_span_dot(&touch->span, touch->jacobian[i], v) + touch->carried[i];
-}
+/* equations.c */
 
-/* x += scale H' p */
-static inline void pcs_touch_apply(const pcs_touch *touch, double scale, const double p[3],
-                                   double *x) {
-    for (size_t i = 0; i < 3; i++)
-        pcs_span_add(&touch->span, touch->jacobian[i], scale * p[i], x);
-}
+/* Without the curvature. Check `pool->failed` afterwards. */
+pcs_equations pcs_equations_take(const pcs_dynamics *dynamics, pcs_pool *pool);
 
-static inline vec3 pcs_touch_to_world(const pcs_touch *touch, const double p[3]) {
-    return v3_step(v3_step(v3_scale(p[0], touch->axes[0]), p[1], touch->axes[1]), p[2],
-                   touch->axes[2]);
-}
+/* result += scale G x, for any matrix laid out as G. */
+void pcs_equations_times(const pcs_dynamics *dynamics, const double *gradient, double scale,
+                         const double *x, double *result);
+/* x += G' multiplier */
+void pcs_equations_apply(const pcs_dynamics *dynamics, const double *gradient,
+                         const double *multiplier, double *x);
+
+/* The equation with the largest entry of `values`, in magnitude. There must be one. */
+size_t pcs_worst_equation(const pcs_dynamics *dynamics, const double *values);
+
+enum { PCS_LABEL_SIZE = 160 };
+const char *pcs_equation_label(const pcs_dynamics *dynamics, size_t equation,
+                               char label[PCS_LABEL_SIZE]);
 
 #endif

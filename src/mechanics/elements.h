@@ -11,18 +11,21 @@ static inline pcs_ends pcs_element_ends(const pcs_point points[2], const pcs_ins
 }
 
 /* joints.c */
-size_t pcs_joint_row_count(const pcs_joint *joint);
-pcs_measure pcs_joint_coordinate(const pcs_joint_element *element, const pcs_ends *ends,
-                                 const pcs_instant *at);
-void pcs_multibody_constraints(pcs_dynamics *self, const pcs_instant *at,
-                               pcs_constraints *constraints);
+size_t pcs_joint_equation_count(const pcs_joint *joint);
+/* Of a revolute or prismatic joint. */
+double pcs_joint_coordinate(const pcs_joint_element *element, const pcs_instant *at);
+void pcs_joint_gradient(const pcs_joint_element *element, const pcs_instant *at,
+                        double gradient[PCS_LOCAL]);
+void pcs_multibody_evaluate(pcs_dynamics *self, const pcs_instant *at,
+                            const pcs_equations *equations);
 void pcs_add_constraint_matrix(const pcs_multibody *multibody, const pcs_instant *at,
                                const pcs_matrix_weights *weights, pcs_sink *sink);
 
 /* tracks.c */
 bool pcs_track_prepare(pcs_track_element *element, pcs_pool *pool);
 size_t pcs_track_nearest_segment(const pcs_track *track, vec3 position);
-pcs_measure pcs_track_offset(const pcs_track_element *element, const pcs_instant *at, size_t row);
+pcs_measure pcs_track_offset(const pcs_track_element *element, const pcs_instant *at,
+                             size_t normal);
 void pcs_multibody_select_modes(pcs_dynamics *self, const pcs_instant *at, double *q);
 
 /* forces.c */
@@ -30,19 +33,5 @@ void pcs_multibody_add_forces(pcs_dynamics *self, const pcs_instant *at, unsigne
 void pcs_add_spring_matrix(const pcs_multibody *multibody, const pcs_instant *at,
                            const pcs_matrix_weights *weights, pcs_sink *sink);
 double pcs_spring_energy(const pcs_multibody *multibody, const pcs_instant *at);
-
-/* touch.c */
-bool pcs_multibody_find(pcs_dynamics *self, const pcs_instant *at, double lookahead,
-                        pcs_pair_list *pairs);
-bool pcs_multibody_has_pair(const pcs_dynamics *self, pcs_pair pair);
-void pcs_multibody_touch(pcs_dynamics *self, const pcs_instant *at, pcs_pair pair,
-                         pcs_touch *touch);
-void pcs_multibody_slip(pcs_dynamics *self, const pcs_instant *from, const pcs_instant *to,
-                        const pcs_touch *touch, double slip[2]);
-void pcs_add_soft_forces(const pcs_multibody *multibody, const pcs_instant *at, double *f);
-void pcs_add_soft_matrix(const pcs_multibody *multibody, const pcs_instant *at,
-                         const pcs_matrix_weights *weights, pcs_sink *sink);
-double pcs_soft_energy(const pcs_multibody *multibody, const pcs_instant *at);
-void pcs_remember_approaches(const pcs_multibody *multibody, const pcs_instant *at, double *q);
 
 #endif

@@ -1,85 +1,94 @@
 /* The smooth forces of a multibody system. */
 #include "mechanics/elements.h"
 
-/* A linear spring and damper on some measure: a link's length or a joint's coordinate. */
-typedef struct spring {
-    pcs_ends ends;
-    pcs_measure measure;
-    double stretch, stiffness, damping;
-    const pcs_link_element *link; /* NULL on a joint */
-} spring;
-
-static size_t spring_count(const pcs_multibody *multibody) {
-    return multibody->spring_count + multibody->joint_count;
+static bool has_spring(const pcs_joint *joint) {
+    return joint->stiffness != 0 || joint->damping != 0;
 }
 
-/* False for a joint that has none. */
-static bool spring_at(const pcs_multibody *multibody, const pcs_instant *at, size_t index,
-                      spring *result) {
-    if (index < multibody->spring_count) {
-        const pcs_link_element *element = &multibody->springs[index];
-        pcs_vector offset = pcs_vector_between(element->ends);
-        result->ends = pcs_element_ends(element->ends, at);
-        result->measure = pcs_measure_length(&result->ends, &offset);
-        result->stretch = result->measure.value - element->link->length;
-        result->stiffness = element->link->stiffness;
-        result->damping = element->link->damping;
-        result->link = element;
-        return true;
-    }
-    const pcs_joint_element *element = &multibody->joints[index - multibody->spring_count];
-    if (element->joint->stiffness == 0 && element->joint->damping == 0)
-        return false;
-    result->ends = pcs_element_ends(element->ends, at);
-    result->measure = pcs_joint_coordinate(element, &result->ends, at);
-    result->stretch = result->measure.value - element->joint->rest;
-    result->stiffness = element->joint->stiffness;
-    result->damping = element->joint->damping;
-    result->link = NULL;
-    return true;
+static pcs_measure length_of(const pcs_link_element *spring, const pcs_ends *ends) {
+    pcs_vector offset = pcs_vector_between(spring->ends);
+    return pcs_measure_length(ends, &offset);
+}
+
+/* A linear spring and damper on some measure: a link's length or a joint's coordinate. */
+static void add_tension(const pcs_span *span, const double *gradient, double elastic,
+                        double damping, const pcs_instant *at, double *f) {
+    double viscous = damping != 0 ? damping * pcs_span_dot(span, gradient, at->v) : 0;
+    pcs_span_add(span, gradient, -elastic - viscous, f);
 }
 
 static void add_spring_forces(const pcs_multibody *multibody, const pcs_instant *at, unsigned kinds,
                               double *f) {
-    spring s;
-    for (size_t i = 0; i < spring_count(multibody); i++) {
-        if (!spring_at(multibody, at, i, &s))
+    bool elastic = kinds & PCS_INNER_FORCES, viscous = kinds & PCS_DAMPING_FORCES;
+    for (size_t i = 0; i < multibody->spring_count; i++) {
+        const pcs_link *link = multibody->springs[i].link;
+        pcs_ends ends = pcs_element_ends(multibody->springs[i].ends, at);
+        pcs_measure length = length_of(&multibody->springs[i], &ends);
+        add_tension(&ends.span, length.gradient,
+                    elastic ? link->stiffness * (length.value - link->length) : 0,
+                    viscous ? link->damping : 0, at, f);
+    }
+    for (size_t i = 0; i < multibody->joint_count; i++) {
+        const pcs_joint_element *element = &multibody->joints[i];
+        const pcs_joint *joint = element->joint;
+        if (!has_spring(joint))
             continue;
-        double tension = kinds & PCS_INNER_FORCES ? s.stiffness * s.stretch : 0;
-        if (kinds & PCS_DAMPING_FORCES)
-            tension += s.damping * pcs_span_dot(&s.ends.span, s.measure.gradient, at->v);
-        pcs_span_add(&s.ends.span, s.measure.gradient, -tension, f);
+        double gradient[PCS_LOCAL], stretch = 0;
+        pcs_joint_gradient(element, at, gradient);
+        if (elastic && joint->stiffness != 0)
+            stretch = pcs_joint_coordinate(element, at) - joint->rest;
+        add_tension(&multibody->dynamics.constraints[i].span, gradient, joint->stiffness * stretch,
+                    viscous ? joint->damping : 0, at, f);
     }
 }
 
 void pcs_add_spring_matrix(const pcs_multibody *multibody, const pcs_instant *at,
                            const pcs_matrix_weights *weights, pcs_sink *sink) {
-    spring s;
-    for (size_t i = 0; i < spring_count(multibody); i++) {
-        if (!spring_at(multibody, at, i, &s))
+    for (size_t i = 0; i < multibody->spring_count; i++) {
+        const pcs_link_element *spring = &multibody->springs[i];
+        pcs_ends ends = pcs_element_ends(spring->ends, at);
+        pcs_vector offset = pcs_vector_between(spring->ends);
+        pcs_measure length = length_of(spring, &ends);
+        double stiffness = weights->stiffness * spring->link->stiffness;
+        sink->add_square(sink, &ends.span, stiffness + weights->damping * spring->link->damping,
+                         length.gradient);
+        double tension = stiffness * (length.value - spring->link->length);
+        if (tension <= 0 && length.value > 0)
             continue;
-        pcs_local_matrix matrix = {{0}};
-        double stiffness = weights->stiffness * s.stiffness;
-        pcs_add_outer(&s.ends.span, stiffness + weights->damping * s.damping, s.measure.gradient,
-                      s.measure.gradient, matrix);
-        if (s.link) {
-            pcs_vector offset = pcs_vector_between(s.link->ends);
-            if (s.measure.value > 0)
-                pcs_add_length_hessian(&s.ends, &offset, stiffness * s.stretch, matrix);
-            else /* no direction yet: the energy is k d.d / 2 */
-                pcs_add_dot_hessian(&s.ends, &offset, &offset, 0.5 * stiffness, matrix);
-        }
-        pcs_sink_local(sink, &s.ends.span, matrix);
+        pcs_local_matrix matrix = {0};
+        if (length.value > 0)
+            pcs_add_length_hessian(&ends, &offset, tension, matrix);
+        else /* no direction yet: the energy is k d.d / 2 */
+            pcs_add_dot_hessian(&ends, &offset, &offset, 0.5 * stiffness, matrix);
+        pcs_sink_local(sink, &ends.span, matrix);
+    }
+    for (size_t i = 0; i < multibody->joint_count; i++) {
+        const pcs_joint *joint = multibody->joints[i].joint;
+        if (!has_spring(joint))
+            continue;
+        double gradient[PCS_LOCAL];
+        pcs_joint_gradient(&multibody->joints[i], at, gradient);
+        sink->add_square(sink, &multibody->dynamics.constraints[i].span,
+                         weights->stiffness * joint->stiffness + weights->damping * joint->damping,
+                         gradient);
     }
 }
 
 double pcs_spring_energy(const pcs_multibody *multibody, const pcs_instant *at) {
-    double energy = 0;
-    spring s;
-    for (size_t i = 0; i < spring_count(multibody); i++)
-        if (spring_at(multibody, at, i, &s))
-            energy += 0.5 * s.stiffness * s.stretch * s.stretch;
-    return energy;
+    double twice = 0;
+    for (size_t i = 0; i < multibody->spring_count; i++) {
+        const pcs_link_element *spring = &multibody->springs[i];
+        pcs_ends ends = pcs_element_ends(spring->ends, at);
+        pcs_vector offset = pcs_vector_between(spring->ends);
+        double stretch = v3_norm(pcs_vector_value(&ends, &offset)) - spring->link->length;
+        twice += spring->link->stiffness * stretch * stretch;
+    }
+    for (size_t i = 0; i < multibody->joint_count; i++) {
+        const pcs_joint_element *element = &multibody->joints[i];
+        double stretch = at->q[element->turns] - element->joint->rest;
+        twice += element->joint->stiffness * stretch * stretch;
+    }
+    return 0.5 * twice;
 }
 
 static void add_inertial_forces(const pcs_multibody *multibody, const pcs_instant *at, double *f) {
@@ -131,7 +140,7 @@ void pcs_multibody_add_forces(pcs_dynamics *self, const pcs_instant *at, unsigne
     const pcs_multibody *multibody = (pcs_multibody *)self;
     if (kinds & PCS_INNER_FORCES) {
         add_inertial_forces(multibody, at, f);
-        pcs_add_soft_forces(multibody, at, f);
+        pcs_add_soft_forces(self->contacts, at, f);
     }
     if (kinds & (PCS_INNER_FORCES | PCS_DAMPING_FORCES))
         add_spring_forces(multibody, at, kinds, f);

@@ -1,23 +1,25 @@
 /* The constraints of joints and rods. */
 #include "mechanics/elements.h"
 
-#include <string.h>
-
-/* The vectors that a joint's rows are made of: the world's axes, each end's, and the offset from
- * the first end to the second. */
+/* The vectors that a joint's equations are made of: the world's axes, each end's, and the offset
+ * from the first end to the second. */
 enum { X, Y, Z, X1, Y1, Z1, X2, Y2, Z2, OFFSET };
 
-/* Each row holds two of them at right angles. */
-static const struct joint_rows {
+/* Each equation holds two of them at right angles. Those on the world's axes come first, and say
+ * that the ends meet. */
+static const struct joint_equations {
     size_t count;
     unsigned char pairs[6][2];
-} joint_rows[] = {
+} joint_equations[] = {
     [PCS_SPHERICAL] = {3, {{X, OFFSET}, {Y, OFFSET}, {Z, OFFSET}}},
     [PCS_REVOLUTE] = {5, {{X, OFFSET}, {Y, OFFSET}, {Z, OFFSET}, {X1, Z2}, {Y1, Z2}}},
     [PCS_PRISMATIC] = {5, {{X1, OFFSET}, {Y1, OFFSET}, {X1, Z2}, {Y1, Z2}, {Y1, X2}}},
     [PCS_CLAMPED] = {6, {{X, OFFSET}, {Y, OFFSET}, {Z, OFFSET}, {X1, Z2}, {Y1, Z2}, {Y1, X2}}},
     [PCS_PLANAR] = {3, {{Z1, OFFSET}, {X1, Z2}, {Y1, Z2}}},
 };
+
+/* A term of the matrix below this share of a body's inertia does not speed up the iteration. */
+static const double negligible_stiffness = 1e-3;
 
 static pcs_vector joint_vector(const pcs_joint_element *element, size_t which) {
     if (which == OFFSET)
@@ -28,116 +30,210 @@ static pcs_vector joint_vector(const pcs_joint_element *element, size_t which) {
     return vector;
 }
 
-static pcs_measure joint_dot(const pcs_joint_element *element, const pcs_ends *ends, size_t first,
+static pcs_measure joint_dot(const pcs_joint_element *element, const pcs_instant *at, size_t first,
                              size_t second) {
+    pcs_ends ends = pcs_element_ends(element->ends, at);
     pcs_vector a = joint_vector(element, first), b = joint_vector(element, second);
-    return pcs_measure_dot(ends, &a, &b);
+    return pcs_measure_dot(&ends, &a, &b);
 }
 
-size_t pcs_joint_row_count(const pcs_joint *joint) {
-    return joint_rows[joint->type].count + (joint->drive.function != NULL);
+size_t pcs_joint_equation_count(const pcs_joint *joint) {
+    return joint_equations[joint->type].count + (joint->drive.function != NULL);
 }
 
-pcs_measure pcs_joint_coordinate(const pcs_joint_element *element, const pcs_ends *ends,
-                                 const pcs_instant *at) {
+static const double *rotation_of(const pcs_mover *mover, const pcs_instant *at) {
+    return mover && mover->body ? at->q + mover->q + 3 : pcs_ground.rotation;
+}
+
+/* A vector of one end, in the axes of the other. */
+static inline vec3 seen_from(const double *other, const double *own, vec3 vector) {
+    return m3_transposed_times(other, m3_times(own, vector));
+}
+
+double pcs_joint_coordinate(const pcs_joint_element *element, const pcs_instant *at) {
     if (element->joint->type == PCS_PRISMATIC)
-        return joint_dot(element, ends, Z1, OFFSET);
-    pcs_measure angle = {0};
-    if (element->joint->type != PCS_REVOLUTE)
-        return angle;
-    vec3 hand = m3_transposed_times(ends->pose[0].rotation,
-                                    m3_times(ends->pose[1].rotation, element->axes[1][0]));
-    double within_turn =
-        atan2(v3_dot(hand, element->axes[0][1]), v3_dot(hand, element->axes[0][0]));
-    double turns = round((at->q[element->turns] - within_turn) / (2 * PCS_PI));
-    angle.value = within_turn + 2 * PCS_PI * turns;
-    /* While the axes are in line, the rate is the difference of the spins along them. */
-    v3_store(angle.gradient + 3, v3_scale(-1, element->axes[0][2]));
-    v3_store(angle.gradient + 9, element->axes[1][2]);
-    return angle;
+        return joint_dot(element, at, Z1, OFFSET).value;
+    vec3 hand = seen_from(rotation_of(element->ends[0].mover, at),
+                          rotation_of(element->ends[1].mover, at), element->axes[1][0]);
+    double angle = atan2(v3_dot(hand, element->axes[0][1]), v3_dot(hand, element->axes[0][0]));
+    double behind = at->q[element->turns] - angle;
+    return fabs(behind) < PCS_PI ? angle : angle + 2 * PCS_PI * round(behind / (2 * PCS_PI));
 }
 
-typedef struct row_writer {
-    const pcs_dynamics *dynamics;
-    pcs_constraints *constraints;
-    size_t row;
-} row_writer;
+void pcs_joint_gradient(const pcs_joint_element *element, const pcs_instant *at,
+                        double gradient[PCS_LOCAL]) {
+    if (element->joint->type == PCS_PRISMATIC) {
+        pcs_measure travel = joint_dot(element, at, Z1, OFFSET);
+        memcpy(gradient, travel.gradient, sizeof travel.gradient);
+        return;
+    }
+    /* While the axes are in line, the rate is the difference of the spins along them. */
+    for (size_t end = 0; end < 2; end++) {
+        double sign = !element->ends[end].mover ? 0 : end == 0 ? -1 : 1;
+        v6_store(gradient + PCS_BLOCK * end,
+                 v6_of((vec3){0}, v3_scale(sign, element->axes[end][2])), PCS_BLOCK);
+    }
+}
 
-static void put_row(row_writer *writer, const pcs_span *span, const pcs_measure *measure,
-                    const double target[3]) {
-    size_t row = writer->row++;
-    pcs_constraints *constraints = writer->constraints;
-    constraints->value[row] = measure->value - target[0];
-    constraints->rate[row] = -target[1];
-    constraints->curvature[row] = measure->curvature - target[2];
-    double *gradient = constraints->gradient + writer->dynamics->row_start[row];
-    memcpy(gradient, measure->gradient, span->size[0] * sizeof *gradient);
-    memcpy(gradient + span->size[0], measure->gradient + 6, span->size[1] * sizeof *gradient);
+typedef struct writer {
+    const pcs_equations *equations;
+    size_t next;
+} writer;
+
+static void put(writer *to, const pcs_span *span, const pcs_measure *measure,
+                const double target[3]) {
+    size_t e = to->next++;
+    const pcs_equations *equations = to->equations;
+    equations->value[e] = measure->value - target[0];
+    equations->rate[e] = -target[1];
+    if (equations->curvature)
+        equations->curvature[e] = measure->curvature - target[2];
+    for (size_t end = 0; end < 2; end++)
+        v6_store(equations->gradient + e * PCS_LOCAL + PCS_BLOCK * end,
+                 v6_load(measure->gradient + PCS_BLOCK * end, span->size[end]), PCS_BLOCK);
 }
 
 static const double zero[3];
 
-static void put_joint(row_writer *writer, const pcs_joint_element *element, const pcs_instant *at) {
-    const struct joint_rows *rows = &joint_rows[element->joint->type];
-    pcs_ends ends = pcs_element_ends(element->ends, at);
-    for (size_t i = 0; i < rows->count; i++) {
-        pcs_measure measure = joint_dot(element, &ends, rows->pairs[i][0], rows->pairs[i][1]);
-        put_row(writer, &ends.span, &measure, zero);
+/* The next two are joint_dot written out for the commonest equations, without the curvature. */
+static void put_meeting(writer *to, const pcs_joint_element *element, const pcs_instant *at) {
+    double *gradient = to->equations->gradient + to->next * PCS_LOCAL;
+    vec3 centres = {0}, arms = {0};
+    for (size_t end = 0; end < 2; end++) {
+        const pcs_mover *mover = element->ends[end].mover;
+        const double *rotation = rotation_of(mover, at);
+        double sign = end == 0 ? -1 : 1;
+        vec3 arm = v3_scale(sign, element->ends[end].local);
+        arms = v3_add(arms, m3_times(rotation, arm));
+        if (!mover)
+            continue;
+        centres = v3_step(centres, sign, v3_load(at->q + mover->q));
+        for (size_t i = 0; i < 3; i++)
+            v6_store(gradient + i * PCS_LOCAL + PCS_BLOCK * end,
+                     v6_of(v3_scale(sign, v3_axis(i)), v3_cross(arm, v3_load(rotation + 3 * i))),
+                     PCS_BLOCK);
     }
-    if (element->joint->drive.function) {
-        double target[3];
-        pcs_drive_at(&element->joint->drive, at->t, target);
-        pcs_measure coordinate = pcs_joint_coordinate(element, &ends, at);
-        put_row(writer, &ends.span, &coordinate, target);
-    }
+    v3_store(to->equations->value + to->next, v3_add(centres, arms));
+    to->next += 3;
 }
 
-void pcs_multibody_constraints(pcs_dynamics *self, const pcs_instant *at,
-                               pcs_constraints *constraints) {
+static void put_right_angle(writer *to, const pcs_joint_element *element, const pcs_instant *at,
+                            const unsigned char pair[2]) {
+    const pcs_mover *first = element->ends[0].mover, *second = element->ends[1].mover;
+    const double *rotations[2] = {rotation_of(first, at), rotation_of(second, at)};
+    vec3 a = element->axes[0][pair[0] % 3], b = element->axes[1][pair[1] % 3];
+    vec3 other = seen_from(rotations[0], rotations[1], b), normal = v3_cross(a, other);
+    double *gradient = to->equations->gradient + to->next * PCS_LOCAL;
+    to->equations->value[to->next++] = v3_dot(a, other);
+    if (first)
+        v6_store(gradient, v6_of((vec3){0}, normal), PCS_BLOCK);
+    if (second)
+        v6_store(gradient + PCS_BLOCK,
+                 v6_of((vec3){0}, seen_from(rotations[1], rotations[0], v3_scale(-1, normal))),
+                 PCS_BLOCK);
+}
+
+static void put_joint(writer *to, const pcs_joint_element *element, const pcs_span *span,
+                      const pcs_instant *at) {
+    const struct joint_equations *table = &joint_equations[element->joint->type];
+    bool quickly = !to->equations->curvature;
+    for (size_t first = to->next; to->next < first + table->count;) {
+        const unsigned char *pair = table->pairs[to->next - first];
+        if (quickly && pair[0] == X) {
+            put_meeting(to, element, at);
+        } else if (quickly && pair[1] != OFFSET) {
+            put_right_angle(to, element, at, pair);
+        } else {
+            pcs_measure measure = joint_dot(element, at, pair[0], pair[1]);
+            put(to, span, &measure, zero);
+        }
+    }
+    if (!element->joint->drive.function)
+        return;
+    double target[3];
+    pcs_drive_at(&element->joint->drive, at->t, target);
+    pcs_measure coordinate;
+    if (element->joint->type == PCS_PRISMATIC) {
+        coordinate = joint_dot(element, at, Z1, OFFSET);
+    } else {
+        coordinate = (pcs_measure){.value = pcs_joint_coordinate(element, at)};
+        pcs_joint_gradient(element, at, coordinate.gradient);
+    }
+    put(to, span, &coordinate, target);
+}
+
+void pcs_multibody_evaluate(pcs_dynamics *self, const pcs_instant *at,
+                            const pcs_equations *equations) {
     const pcs_multibody *multibody = (pcs_multibody *)self;
-    row_writer writer = {self, constraints, 0};
+    writer to = {equations, 0};
     for (size_t i = 0; i < multibody->joint_count; i++)
-        put_joint(&writer, &multibody->joints[i], at);
+        put_joint(&to, &multibody->joints[i], &self->constraints[i].span, at);
     for (size_t i = 0; i < multibody->rod_count; i++) {
         const pcs_link_element *rod = &multibody->rods[i];
         pcs_ends ends = pcs_element_ends(rod->ends, at);
         pcs_vector offset = pcs_vector_between(rod->ends);
         pcs_measure length = pcs_measure_length(&ends, &offset);
-        put_row(&writer, &ends.span, &length, (double[3]){rod->link->length});
+        put(&to, &ends.span, &length, (double[3]){rod->link->length});
     }
     for (size_t i = 0; i < multibody->track_count; i++) {
         const pcs_track_element *track = &multibody->tracks[i];
-        pcs_ends ends = pcs_ends_of(NULL, track->point.mover, at);
-        for (size_t row = 0; row < 2; row++) {
-            pcs_measure offset = pcs_track_offset(track, at, row);
-            put_row(&writer, &ends.span, &offset, zero);
+        pcs_span span = pcs_span_of(NULL, track->point.mover);
+        for (size_t normal = 0; normal < 2; normal++) {
+            pcs_measure offset = pcs_track_offset(track, at, normal);
+            put(&to, &span, &offset, zero);
         }
+    }
+}
+
+static double least_inertia(const pcs_joint_element *element) {
+    double most = 0;
+    for (size_t end = 0; end < 2; end++) {
+        const pcs_mover *mover = element->ends[end].mover;
+        const double *inverse = mover ? mover->inverse_inertia : NULL;
+        most = pcs_max(most, inverse ? inverse[0] + inverse[4] + inverse[8] : 0);
+    }
+    return 1 / most;
+}
+
+static void add_joint_matrix(const pcs_joint_element *element, const pcs_instant *at, double scale,
+                             const double *multiplier, pcs_sink *sink) {
+    const struct joint_equations *table = &joint_equations[element->joint->type];
+    pcs_ends ends = pcs_element_ends(element->ends, at);
+    bool meets = table->pairs[0][0] == X;
+    double least = negligible_stiffness * least_inertia(element);
+    for (size_t end = 0; meets && end < 2; end++) {
+        vec3 arm = element->ends[end].local;
+        vec3 force = v3_scale(end == 0 ? -scale : scale, v3_load(multiplier));
+        if (ends.span.size[end] < 6 || v3_sum_abs(arm) * v3_sum_abs(force) <= least)
+            continue;
+        pcs_block block = {0};
+        pcs_add_turning_hessian(&ends.pose[end], arm, force, &block);
+        sink->add(sink, ends.span.dof[end], ends.span.dof[end], &block);
+    }
+    for (size_t e = meets ? 3 : 0; e < table->count; e++) {
+        const unsigned char *pair = table->pairs[e];
+        if (fabs(scale * multiplier[e]) <= (pair[1] == OFFSET ? 0 : least))
+            continue;
+        pcs_local_matrix matrix = {0};
+        pcs_vector a = joint_vector(element, pair[0]), b = joint_vector(element, pair[1]);
+        pcs_add_dot_hessian(&ends, &a, &b, scale * multiplier[e], matrix);
+        pcs_sink_local(sink, &ends.span, matrix);
     }
 }
 
 void pcs_add_constraint_matrix(const pcs_multibody *multibody, const pcs_instant *at,
                                const pcs_matrix_weights *weights, pcs_sink *sink) {
-    const double *multiplier = weights->multiplier;
-    for (size_t i = 0; i < multibody->joint_count; i++) {
-        const pcs_joint_element *element = &multibody->joints[i];
-        const struct joint_rows *rows = &joint_rows[element->joint->type];
-        pcs_ends ends = pcs_element_ends(element->ends, at);
-        pcs_local_matrix matrix = {{0}};
-        for (size_t row = 0; row < rows->count; row++) {
-            pcs_vector a = joint_vector(element, rows->pairs[row][0]);
-            pcs_vector b = joint_vector(element, rows->pairs[row][1]);
-            if (multiplier[row] != 0)
-                pcs_add_dot_hessian(&ends, &a, &b, -weights->geometry * multiplier[row], matrix);
-        }
-        pcs_sink_local(sink, &ends.span, matrix);
-        multiplier += pcs_joint_row_count(element->joint);
-    }
-    for (size_t i = 0; i < multibody->rod_count; i++) {
+    const pcs_constraint *constraint = multibody->dynamics.constraints;
+    for (size_t i = 0; i < multibody->joint_count; i++, constraint++)
+        add_joint_matrix(&multibody->joints[i], at, -weights->geometry,
+                         weights->multiplier + constraint->first, sink);
+    for (size_t i = 0; i < multibody->rod_count; i++, constraint++) {
         const pcs_link_element *rod = &multibody->rods[i];
         pcs_ends ends = pcs_element_ends(rod->ends, at);
         pcs_vector offset = pcs_vector_between(rod->ends);
-        pcs_local_matrix matrix = {{0}};
-        pcs_add_length_hessian(&ends, &offset, -weights->geometry * multiplier[i], matrix);
+        pcs_local_matrix matrix = {0};
+        pcs_add_length_hessian(&ends, &offset,
+                               -weights->geometry * weights->multiplier[constraint->first], matrix);
         pcs_sink_local(sink, &ends.span, matrix);
     }
 }

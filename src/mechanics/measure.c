@@ -1,26 +1,5 @@
 #include "mechanics/measure.h"
 
-#include "base/frame.h"
-
-pcs_pose pcs_pose_of(const pcs_mover *mover, const pcs_instant *at) {
-    pcs_pose pose = {.rotation = pcs_ground.rotation};
-    if (!mover)
-        return pose;
-    pose.position = v3_load(at->q + mover->q);
-    pose.velocity = v3_load(at->v + mover->dof);
-    if (mover->body) {
-        pose.rotation = at->q + mover->q + 3;
-        pose.spin = v3_load(at->v + mover->dof + 3);
-    }
-    return pose;
-}
-
-pcs_ends pcs_ends_of(const pcs_mover *first, const pcs_mover *second, const pcs_instant *at) {
-    return (pcs_ends){{{first ? first->dof : 0, second ? second->dof : 0},
-                       {pcs_mover_size(first), pcs_mover_size(second)}},
-                      {pcs_pose_of(first, at), pcs_pose_of(second, at)}};
-}
-
 vec3 pcs_point_position(const pcs_point *point, const pcs_instant *at) {
     pcs_pose pose = pcs_pose_of(point->mover, at);
     return v3_add(pose.position, m3_times(pose.rotation, point->local));
@@ -105,30 +84,31 @@ pcs_measure pcs_measure_length(const pcs_ends *ends, const pcs_vector *vector) {
     return measure;
 }
 
-void pcs_add_outer(const pcs_span *span, double scale, const double *a, const double *b,
-                   pcs_local_matrix matrix) {
-    for (size_t end = 0; end < 2; end++)
-        for (size_t i = 6 * end; i < 6 * end + span->size[end]; i++) {
-            double factor = scale * a[i];
-            for (size_t j = 0; factor != 0 && j < PCS_LOCAL; j++)
-                matrix[i][j] += factor * b[j];
-        }
+/* matrix += scale a b' */
+static void add_outer(double scale, const double *a, const double *b, pcs_local_matrix matrix) {
+    for (size_t i = 0; i < 2; i++) {
+        vec6 left = v6_load(a + PCS_BLOCK * i, PCS_BLOCK);
+        for (size_t j = 0; j < 2; j++)
+            m6_add_outer(&matrix[i][j], scale, &left, v6_load(b + PCS_BLOCK * j, PCS_BLOCK));
+    }
 }
 
-/* The second derivative of along . (R arm) is sym(arm w') - (arm . w) I, with w = R' along. */
+/* It is sym(arm w') - (arm . w) I, with w = R' along. */
+void pcs_add_turning_hessian(const pcs_pose *pose, vec3 arm, vec3 along, pcs_block *block) {
+    vec3 w = m3_transposed_times(pose->rotation, along);
+    vec3 beside = {arm.y * w.z + arm.z * w.y, arm.x * w.z + arm.z * w.x, arm.x * w.y + arm.y * w.x};
+    vec3 own = {arm.x * w.x, arm.y * w.y, arm.z * w.z};
+    beside = v3_scale(0.5, beside);
+    v3_accumulate(block->rows[3].at + 3, (vec3){-own.y - own.z, beside.z, beside.y});
+    v3_accumulate(block->rows[4].at + 3, (vec3){beside.z, -own.x - own.z, beside.x});
+    v3_accumulate(block->rows[5].at + 3, (vec3){beside.y, beside.x, -own.x - own.y});
+}
+
 static void add_turning_hessian(const pcs_ends *ends, const pcs_vector *vector, vec3 along,
                                 pcs_local_matrix matrix) {
-    for (size_t end = 0; end < 2; end++) {
-        if (ends->span.size[end] < 6)
-            continue;
-        vec3 arm = vector->arm[end], w = m3_transposed_times(ends->pose[end].rotation, along);
-        for (size_t i = 0; i < 3; i++) {
-            vec3 axis = v3_axis(i);
-            vec3 row = v3_step(v3_scale(0.5 * v3_dot(arm, axis), w), 0.5 * v3_dot(w, axis), arm);
-            v3_accumulate(&matrix[6 * end + 3 + i][6 * end + 3],
-                          v3_step(row, -v3_dot(arm, w), axis));
-        }
-    }
+    for (size_t end = 0; end < 2; end++)
+        if (ends->span.size[end] == 6)
+            pcs_add_turning_hessian(&ends->pose[end], vector->arm[end], along, &matrix[end][end]);
 }
 
 void pcs_add_dot_hessian(const pcs_ends *ends, const pcs_vector *a, const pcs_vector *b,
@@ -137,8 +117,8 @@ void pcs_add_dot_hessian(const pcs_ends *ends, const pcs_vector *a, const pcs_ve
         double da[PCS_LOCAL] = {0}, db[PCS_LOCAL] = {0};
         pcs_vector_add_gradient(ends, a, v3_axis(i), da);
         pcs_vector_add_gradient(ends, b, v3_axis(i), db);
-        pcs_add_outer(&ends->span, scale, da, db, matrix);
-        pcs_add_outer(&ends->span, scale, db, da, matrix);
+        add_outer(scale, da, db, matrix);
+        add_outer(scale, db, da, matrix);
     }
     add_turning_hessian(ends, a, v3_scale(scale, pcs_vector_value(ends, b)), matrix);
     add_turning_hessian(ends, b, v3_scale(scale, pcs_vector_value(ends, a)), matrix);
@@ -154,7 +134,7 @@ void pcs_add_length_hessian(const pcs_ends *ends, const pcs_vector *vector, doub
     for (size_t i = 0; i < 2; i++) {
         double gradient[PCS_LOCAL] = {0};
         pcs_vector_add_gradient(ends, vector, i == 0 ? across : v3_cross(along, across), gradient);
-        pcs_add_outer(&ends->span, scale / length, gradient, gradient, matrix);
+        add_outer(scale / length, gradient, gradient, matrix);
     }
     add_turning_hessian(ends, vector, v3_scale(scale, along), matrix);
 }
@@ -163,6 +143,5 @@ void pcs_sink_local(pcs_sink *sink, const pcs_span *span, pcs_local_matrix matri
     for (size_t i = 0; i < 2; i++)
         for (size_t j = 0; j < 2; j++)
             if (span->size[i] > 0 && span->size[j] > 0)
-                sink->add(sink, span->dof[i], span->dof[j], span->size[i], span->size[j],
-                          &matrix[6 * i][6 * j], PCS_LOCAL);
+                sink->add(sink, span->dof[i], span->dof[j], &matrix[i][j]);
 }

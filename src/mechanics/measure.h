@@ -13,7 +13,8 @@ typedef struct pcs_mover {
     uint32_t q, dof;
     double mass;
     const pcs_body *body; /* NULL for a point mass */
-    bool twin;            /* the host's copy of a server node: it has no weight and no energy */
+    double inverse_inertia[9];
+    bool twin; /* the host's copy of a server node: it has no weight and no energy */
 } pcs_mover;
 
 static inline uint32_t pcs_mover_size(const pcs_mover *mover) {
@@ -49,10 +50,43 @@ typedef struct pcs_measure {
     double curvature; /* its second derivative in time, at constant velocities */
 } pcs_measure;
 
-typedef double pcs_local_matrix[PCS_LOCAL][PCS_LOCAL];
+/* A block for each pair of ends. */
+typedef pcs_block pcs_local_matrix[2][2];
 
-pcs_pose pcs_pose_of(const pcs_mover *mover, const pcs_instant *at);
-pcs_ends pcs_ends_of(const pcs_mover *first, const pcs_mover *second, const pcs_instant *at);
+static inline pcs_pose pcs_pose_of(const pcs_mover *mover, const pcs_instant *at) {
+    pcs_pose pose = {.rotation = pcs_ground.rotation};
+    if (!mover)
+        return pose;
+    pose.position = v3_load(at->q + mover->q);
+    pose.velocity = v3_load(at->v + mover->dof);
+    if (mover->body) {
+        pose.rotation = at->q + mover->q + 3;
+        pose.spin = v3_load(at->v + mover->dof + 3);
+    }
+    return pose;
+}
+
+static inline pcs_span pcs_span_of(const pcs_mover *first, const pcs_mover *second) {
+    return (pcs_span){{first ? first->dof : 0, second ? second->dof : 0},
+                      {pcs_mover_size(first), pcs_mover_size(second)}};
+}
+
+static inline pcs_ends pcs_ends_of(const pcs_mover *first, const pcs_mover *second,
+                                   const pcs_instant *at) {
+    return (pcs_ends){pcs_span_of(first, second),
+                      {pcs_pose_of(first, at), pcs_pose_of(second, at)}};
+}
+
+static inline pcs_frame pcs_mover_frame(const pcs_mover *mover, const pcs_instant *at) {
+    pcs_pose pose = pcs_pose_of(mover, at);
+    pcs_frame frame;
+    v3_store(frame.position, pose.position);
+    memcpy(frame.rotation, pose.rotation, sizeof frame.rotation);
+    v3_store(frame.velocity, pose.velocity);
+    v3_store(frame.angular_velocity, m3_times(pose.rotation, pose.spin));
+    return frame;
+}
+
 vec3 pcs_point_position(const pcs_point *point, const pcs_instant *at);
 vec3 pcs_point_velocity(const pcs_point *point, const pcs_instant *at);
 
@@ -77,9 +111,9 @@ void pcs_add_dot_hessian(const pcs_ends *ends, const pcs_vector *a, const pcs_ve
 void pcs_add_length_hessian(const pcs_ends *ends, const pcs_vector *vector, double scale,
                             pcs_local_matrix matrix);
 
-/* matrix += scale a b' */
-void pcs_add_outer(const pcs_span *span, double scale, const double *a, const double *b,
-                   pcs_local_matrix matrix);
+/* The second derivative of along . (R arm), for one end. */
+void pcs_add_turning_hessian(const pcs_pose *pose, vec3 arm, vec3 along, pcs_block *block);
+
 void pcs_sink_local(pcs_sink *sink, const pcs_span *span, pcs_local_matrix matrix);
 
 #endif

@@ -1,5 +1,6 @@
 /* The inertia and configuration of a multibody system, and its table of methods. */
 #include "base/rotation.h"
+#include "geometry/planes.h"
 #include "mechanics/elements.h"
 
 #include <string.h>
@@ -28,13 +29,6 @@ static void add_momentum(pcs_dynamics *self, const double *q, double scale, cons
     }
 }
 
-/* Cramer's rule, for a symmetric matrix. */
-static vec3 solve3(const double *matrix, vec3 b) {
-    vec3 x = v3_load(matrix), y = v3_load(matrix + 3), z = v3_load(matrix + 6);
-    vec3 minors = {v3_dot(b, v3_cross(y, z)), v3_dot(b, v3_cross(z, x)), v3_dot(b, v3_cross(x, y))};
-    return v3_scale(1 / v3_dot(x, v3_cross(y, z)), minors);
-}
-
 static void divide_by_mass(pcs_dynamics *self, const double *q, double *x) {
     (void)q;
     const pcs_multibody *multibody = (pcs_multibody *)self;
@@ -43,21 +37,21 @@ static void divide_by_mass(pcs_dynamics *self, const double *q, double *x) {
         double *own = x + mover->dof;
         v3_store(own, v3_scale(1 / mover->mass, v3_load(own)));
         if (mover->body)
-            v3_store(own + 3, solve3(mover->body->inertia, v3_load(own + 3)));
+            v3_store(own + 3, m3_times(mover->inverse_inertia, v3_load(own + 3)));
     }
 }
 
 static void add_mass_matrix(const pcs_multibody *multibody, double weight, pcs_sink *sink) {
     for (size_t i = 0; i < multibody->mover_count; i++) {
         const pcs_mover *mover = &multibody->movers[i];
-        double block[6][6] = {{0}};
+        pcs_block block = {0};
         for (size_t j = 0; j < 3; j++) {
-            block[j][j] = weight * mover->mass;
+            block.rows[j].at[j] = weight * mover->mass;
             if (mover->body)
-                v3_store(&block[3 + j][3], v3_scale(weight, v3_load(mover->body->inertia + 3 * j)));
+                v3_store(block.rows[3 + j].at + 3,
+                         v3_scale(weight, v3_load(mover->body->inertia + 3 * j)));
         }
-        size_t size = pcs_mover_size(mover);
-        sink->add(sink, mover->dof, mover->dof, size, size, &block[0][0], 6);
+        sink->add(sink, mover->dof, mover->dof, &block);
     }
 }
 
@@ -69,7 +63,7 @@ static void add_matrix(pcs_dynamics *self, const pcs_instant *at, const pcs_matr
         add_mass_matrix(multibody, weights->mass, sink);
     if (weights->damping != 0 || weights->stiffness != 0) {
         pcs_add_spring_matrix(multibody, at, weights, sink);
-        pcs_add_soft_matrix(multibody, at, weights, sink);
+        pcs_add_soft_matrix(self->contacts, at, weights, sink);
     }
     if (weights->multiplier && weights->geometry != 0)
         pcs_add_constraint_matrix(multibody, at, weights, sink);
@@ -78,7 +72,7 @@ static void add_matrix(pcs_dynamics *self, const pcs_instant *at, const pcs_matr
 static void energy(pcs_dynamics *self, const pcs_instant *at, double *kinetic, double *potential) {
     const pcs_multibody *multibody = (pcs_multibody *)self;
     *kinetic = 0;
-    *potential = pcs_spring_energy(multibody, at) + pcs_soft_energy(multibody, at);
+    *potential = pcs_spring_energy(multibody, at) + pcs_soft_energy(self->contacts, at);
     for (size_t i = 0; i < multibody->mover_count; i++) {
         const pcs_mover *mover = &multibody->movers[i];
         if (mover->twin)
@@ -95,10 +89,10 @@ static void remember(pcs_dynamics *self, const pcs_instant *at, double *q) {
     const pcs_multibody *multibody = (pcs_multibody *)self;
     for (size_t i = 0; i < multibody->joint_count; i++) {
         const pcs_joint_element *element = &multibody->joints[i];
-        pcs_ends ends = pcs_element_ends(element->ends, at);
-        q[element->turns] = pcs_joint_coordinate(element, &ends, at).value;
+        if (pcs_joint_has_coordinate(element->joint))
+            q[element->turns] = pcs_joint_coordinate(element, at);
     }
-    pcs_remember_approaches(multibody, at, q);
+    pcs_remember_approaches(self->contacts, at, q);
 }
 
 static const char *name_of(const pcs_dynamics *self, size_t dof) {
@@ -114,24 +108,17 @@ const pcs_dynamics_methods pcs_multibody_methods = {.displace = displace,
                                                     .divide_by_mass = divide_by_mass,
                                                     .add_forces = pcs_multibody_add_forces,
                                                     .add_matrix = add_matrix,
-                                                    .constraints = pcs_multibody_constraints,
+                                                    .evaluate = pcs_multibody_evaluate,
                                                     .energy = energy,
                                                     .select_modes = pcs_multibody_select_modes,
                                                     .remember = remember,
-                                                    .name_of = name_of,
-                                                    .find = pcs_multibody_find,
-                                                    .has_pair = pcs_multibody_has_pair,
-                                                    .touch = pcs_multibody_touch,
-                                                    .slip = pcs_multibody_slip};
+                                                    .name_of = name_of};
 
-pcs_frame pcs_mover_frame(const pcs_mover *mover, const pcs_instant *at) {
-    pcs_pose pose = pcs_pose_of(mover, at);
-    pcs_frame frame;
-    v3_store(frame.position, pose.position);
-    memcpy(frame.rotation, pose.rotation, sizeof frame.rotation);
-    v3_store(frame.velocity, pose.velocity);
-    v3_store(frame.angular_velocity, m3_times(pose.rotation, pose.spin));
-    return frame;
+pcs_frame pcs_multibody_carrier(const pcs_multibody *multibody, const pcs_instant *at,
+                                size_t plane) {
+    const pcs_plane *own = &multibody->model->planes[plane];
+    const pcs_mover *mover = own->body == PCS_NONE ? NULL : multibody->body_movers[own->body];
+    return mover ? pcs_mover_frame(mover, at) : pcs_plane_carrier(own, at->t, at->frames);
 }
 
 void pcs_multibody_joint_states(const pcs_multibody *multibody, const pcs_instant *at,
@@ -139,7 +126,8 @@ void pcs_multibody_joint_states(const pcs_multibody *multibody, const pcs_instan
     for (size_t i = 0; i < multibody->joint_count; i++) {
         const pcs_joint_element *element = &multibody->joints[i];
         states[2 * i] = at->q[element->turns];
-        states[2 * i + 1] = element->drive_row == PCS_NONE ? 0 : effort[element->drive_row];
+        states[2 * i + 1] =
+            element->drive_equation == PCS_NONE ? 0 : effort[element->drive_equation];
     }
 }
 

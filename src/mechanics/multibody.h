@@ -3,9 +3,7 @@
 #ifndef PCS_MECHANICS_MULTIBODY_H
 #define PCS_MECHANICS_MULTIBODY_H
 
-#include "base/memory.h"
-#include "geometry/grid.h"
-#include "mechanics/measure.h"
+#include "mechanics/contacts.h"
 
 typedef enum pcs_scope {
     PCS_SCOPE_SERVER,
@@ -24,7 +22,7 @@ typedef struct pcs_joint_element {
     pcs_point ends[2];
     vec3 axes[2][3]; /* fixed in each end, and alike at t = 0; the third is the joint's axis */
     uint32_t turns;  /* where q keeps the last coordinate, from which whole turns are counted */
-    int32_t drive_row;
+    int32_t drive_equation;
 } pcs_joint_element;
 
 typedef struct pcs_track_element {
@@ -54,8 +52,6 @@ typedef struct pcs_multibody {
     pcs_joint_element *joints;
     pcs_track_element *tracks;
     pcs_load_element *loads;
-    uint32_t approach; /* where q keeps the speeds of approach of the soft pairs */
-    pcs_sphere_grid grid;
 } pcs_multibody;
 
 /* `left_out`, if not NULL, marks nodes that are integrated elsewhere. `pool` owns the result. */
@@ -74,13 +70,12 @@ static inline const pcs_point *pcs_multibody_point(const pcs_multibody *multibod
     return &multibody->points[multibody->node_place[node]];
 }
 
-pcs_frame pcs_mover_frame(const pcs_mover *mover, const pcs_instant *at);
-
-/* What carries a plane: a body of this system, or else at->carriers. */
+/* What carries a plane: a body of this system, or else as pcs_plane_carrier has it. */
 pcs_frame pcs_multibody_carrier(const pcs_multibody *multibody, const pcs_instant *at,
                                 size_t plane);
 
-/* Each joint's coordinate and drive effort, as in pcs_snapshot. `effort` is that of each row. */
+/* Each joint's coordinate and drive effort, as in pcs_snapshot. `effort` is that of each equation.
+ */
 void pcs_multibody_joint_states(const pcs_multibody *multibody, const pcs_instant *at,
                                 const double *effort, double *states);
 

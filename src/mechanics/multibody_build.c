@@ -6,11 +6,22 @@ static bool in_scope(const pcs_multibody *multibody, pcs_side side) {
                               : multibody->scope != PCS_SCOPE_SERVER;
 }
 
+/* By cofactors, for a symmetric matrix. */
+static void invert(const double *matrix, double *inverse) {
+    vec3 x = v3_load(matrix), y = v3_load(matrix + 3), z = v3_load(matrix + 6);
+    double scale = 1 / v3_dot(x, v3_cross(y, z));
+    v3_store(inverse, v3_scale(scale, v3_cross(y, z)));
+    v3_store(inverse + 3, v3_scale(scale, v3_cross(z, x)));
+    v3_store(inverse + 6, v3_scale(scale, v3_cross(x, y)));
+}
+
 static pcs_mover *add_mover(pcs_multibody *multibody, const char *name, double mass,
                             const pcs_body *body) {
     pcs_dynamics *dynamics = &multibody->dynamics;
     pcs_mover *mover = &multibody->movers[multibody->mover_count++];
-    *mover = (pcs_mover){name, dynamics->positions, dynamics->dofs, mass, body, false};
+    *mover = (pcs_mover){name, dynamics->positions, dynamics->dofs, mass, .body = body};
+    if (body)
+        invert(body->inertia, mover->inverse_inertia);
     dynamics->positions += body ? 12 : 3;
     dynamics->dofs += body ? 6 : 3;
     return mover;
@@ -103,7 +114,7 @@ static size_t pick_links(const pcs_multibody *multibody, const pcs_link *links, 
 static void add_joint(pcs_multibody *multibody, const pcs_joint *joint) {
     pcs_joint_element *element = &multibody->joints[multibody->joint_count++];
     *element = (pcs_joint_element){
-        .joint = joint, .turns = multibody->dynamics.coordinates++, .drive_row = PCS_NONE};
+        .joint = joint, .turns = multibody->dynamics.coordinates++, .drive_equation = PCS_NONE};
     bool has_axis = joint->type != PCS_SPHERICAL && joint->type != PCS_CLAMPED;
     vec3 axis = has_axis ? v3_load(joint->axis) : v3_axis(2), across = v3_tangent(axis);
     vec3 axes[3] = {across, v3_cross(axis, across), axis};
@@ -151,124 +162,112 @@ static bool add_elements(pcs_multibody *multibody, pcs_pool *pool) {
     return true;
 }
 
-typedef struct row_table {
-    size_t count;
-    uint32_t *start, *dof;
-    pcs_row_info *info;
-} row_table;
-
-static void add_rows(row_table *table, size_t rows, const pcs_mover *first, const pcs_mover *second,
-                     pcs_row_info info) {
-    const pcs_mover *movers[] = {first, second};
-    for (size_t row = 0; row < rows; row++) {
-        uint32_t entry = table->start[table->count];
-        for (size_t end = 0; end < 2; end++)
-            for (uint32_t i = 0; i < pcs_mover_size(movers[end]); i++)
-                table->dof[entry++] = movers[end]->dof + i;
-        table->info[table->count] = info;
-        table->start[++table->count] = entry;
+static bool list_parts(pcs_multibody *multibody, pcs_pool *pool) {
+    pcs_part *parts = PCS_TAKE(pool, pcs_part, multibody->mover_count);
+    for (size_t i = 0; parts && i < multibody->mover_count; i++) {
+        const pcs_mover *mover = &multibody->movers[i];
+        parts[i] = (pcs_part){mover->dof, pcs_mover_size(mover), mover->body != NULL};
     }
+    multibody->dynamics.parts = parts;
+    multibody->dynamics.part_count = multibody->mover_count;
+    return parts != NULL;
 }
 
-/* The number of joints and rods on each mover, at its first dof. */
-static uint32_t *count_ties(const pcs_multibody *multibody, pcs_pool *pool) {
-    uint32_t *ties = PCS_TAKE(pool, uint32_t, multibody->dynamics.dofs);
-    for (size_t i = 0; ties && i < multibody->joint_count + multibody->rod_count; i++) {
-        const pcs_point *ends = i < multibody->joint_count
-                                    ? multibody->joints[i].ends
-                                    : multibody->rods[i - multibody->joint_count].ends;
-        for (size_t end = 0; end < 2; end++)
-            if (ends[end].mover)
-                ties[ends[end].mover->dof]++;
-    }
-    return ties;
+static void add_constraint(pcs_dynamics *dynamics, pcs_constraint *list, const pcs_point ends[2],
+                           pcs_constraint constraint) {
+    constraint.first = (uint32_t)dynamics->equations;
+    constraint.span = pcs_span_of(ends[0].mover, ends[1].mover);
+    constraint.independent = constraint.mode == PCS_NONE;
+    list[dynamics->constraint_count++] = constraint;
+    dynamics->equations += constraint.count;
+    for (size_t end = 0; end < 2; end++)
+        if (ends[end].mover)
+            dynamics->length = pcs_max(dynamics->length, v3_norm(ends[end].local));
 }
 
-/* A mover hangs by at most one joint, so its count is cleared once it does. */
-static pcs_span hanging_of(const pcs_joint_element *element, uint32_t *ties) {
-    enum { HUB = 6 };
-    for (size_t end = 0; end < 2; end++) {
-        const pcs_mover *leaf = element->ends[end].mover, *hub = element->ends[1 - end].mover;
-        if (leaf && hub && ties[hub->dof] >= HUB && ties[leaf->dof] > 0 && ties[leaf->dof] < HUB) {
-            ties[leaf->dof] = 0;
-            return (pcs_span){{leaf->dof, hub->dof}, {pcs_mover_size(leaf), pcs_mover_size(hub)}};
-        }
-    }
-    return (pcs_span){0};
-}
-
-/* In the order of pcs_multibody_constraints: joints, rods, tracks. */
-static bool number_rows(pcs_multibody *multibody, pcs_pool *pool) {
-    size_t most = 6 * multibody->joint_count + multibody->rod_count + 2 * multibody->track_count;
-    row_table table = {0, PCS_TAKE(pool, uint32_t, most + 1),
-                       PCS_TAKE(pool, uint32_t, most * PCS_LOCAL),
-                       PCS_TAKE(pool, pcs_row_info, most)};
-    uint32_t *ties = count_ties(multibody, pool);
-    if (pool->failed)
+/* In the order of pcs_multibody_evaluate: joints, rods, tracks. */
+static bool list_constraints(pcs_multibody *multibody, pcs_pool *pool) {
+    pcs_dynamics *dynamics = &multibody->dynamics;
+    pcs_constraint *list =
+        PCS_TAKE(pool, pcs_constraint,
+                 multibody->joint_count + multibody->rod_count + multibody->track_count);
+    if (!list)
         return false;
     for (size_t i = 0; i < multibody->joint_count; i++) {
         pcs_joint_element *element = &multibody->joints[i];
         const pcs_joint *joint = element->joint;
-        add_rows(&table, pcs_joint_row_count(joint), element->ends[0].mover, element->ends[1].mover,
-                 (pcs_row_info){"joint", joint->name, joint->line, PCS_NONE, 1,
-                                hanging_of(element, ties)});
+        add_constraint(dynamics, list, element->ends,
+                       (pcs_constraint){"joint", joint->name, joint->line,
+                                        .count = pcs_joint_equation_count(joint),
+                                        .mode = PCS_NONE});
         if (joint->drive.function)
-            element->drive_row = (int32_t)table.count - 1;
+            element->drive_equation = (int32_t)dynamics->equations - 1;
     }
     for (size_t i = 0; i < multibody->rod_count; i++) {
-        const pcs_link_element *rod = &multibody->rods[i];
-        add_rows(&table, 1, rod->ends[0].mover, rod->ends[1].mover,
-                 (pcs_row_info){"rod", rod->link->name, rod->link->line, PCS_NONE, .gradient = 1});
+        const pcs_link *rod = multibody->rods[i].link;
+        add_constraint(dynamics, list, multibody->rods[i].ends,
+                       (pcs_constraint){"rod", rod->name, rod->line, .count = 1, .mode = PCS_NONE});
     }
     for (size_t i = 0; i < multibody->track_count; i++) {
         const pcs_track_element *element = &multibody->tracks[i];
         const pcs_track *track = element->track;
-        add_rows(&table, 2, NULL, element->point.mover,
-                 (pcs_row_info){"track", track->name, track->line, (int32_t)element->mode,
-                                .gradient = track->gradient});
+        add_constraint(dynamics, list, (pcs_point[2]){[1] = element->point},
+                       (pcs_constraint){"track", track->name, track->line, .count = 2,
+                                        .mode = (int32_t)element->mode,
+                                        .gradient = track->gradient});
     }
-    pcs_dynamics *dynamics = &multibody->dynamics;
-    dynamics->rows = table.count;
-    dynamics->row_start = table.start;
-    dynamics->row_dof = table.dof;
-    dynamics->row_info = table.info;
+    dynamics->constraints = list;
+    dynamics->length = dynamics->length > 0 ? dynamics->length : 1;
     return true;
 }
 
-/* Counts the pairs with a penalty law, and lists them if there is a list. */
-static size_t list_soft_pairs(const pcs_multibody *multibody, pcs_pair *pairs) {
-    const pcs_model *model = multibody->model;
+/* Counts the contacts with a penalty law, and lists them if there is a list. */
+static size_t list_soft_contacts(const pcs_geometry *geometry, pcs_contact_id *list) {
+    const pcs_model *model = geometry->model;
     size_t count = 0;
-    for (size_t i = 0; i < multibody->node_count; i++) {
-        uint32_t node = multibody->nodes[i];
+    for (size_t i = 0; i < geometry->node_count; i++) {
+        uint32_t node = geometry->nodes[i];
         for (uint32_t k = model->pair_start[node]; k < model->pair_start[node + 1]; k++) {
-            if (model->planes[model->pair_plane[k]].material.penalty.law == PCS_RIGID)
+            pcs_contact_id id = {PCS_CONTACT_PLANE, node, model->pair_plane[k], 0};
+            if (pcs_material_is_rigid(pcs_contact_material(model, id)))
                 continue;
-            if (pairs)
-                pairs[count] = (pcs_pair){node, model->pair_plane[k]};
+            if (list)
+                list[count] = id;
             count++;
         }
     }
     return count;
 }
 
-static bool add_contacts(pcs_multibody *multibody, pcs_pool *pool) {
+static bool add_contacts(pcs_multibody *multibody, const bool *left_out, pcs_pool *pool) {
     const pcs_model *model = multibody->model;
-    pcs_dynamics *dynamics = &multibody->dynamics;
-    dynamics->has_contacts = model->plane_count > 0 || model->sphere_count > 1;
-    pcs_sphere_grid_init(&multibody->grid, model->sphere_count, pool);
-    pcs_pair *pairs = PCS_TAKE(pool, pcs_pair, list_soft_pairs(multibody, NULL));
+    pcs_contacts *contacts = multibody->dynamics.contacts = PCS_TAKE(pool, pcs_contacts, 1);
+    if (!contacts)
+        return false;
+    pcs_geometry *geometry = &contacts->geometry;
+    pcs_geometry_init(geometry, model,
+                      multibody->scope == PCS_SCOPE_WHOLE ? PCS_ALL_BODIES : PCS_SERVER_BODIES,
+                      left_out, pool);
+    contacts->movers = PCS_TAKE(pool, const pcs_mover *, geometry->end_count);
+    contacts->motions = PCS_TAKE(pool, pcs_frame, geometry->end_count);
+    contacts->soft = PCS_TAKE(pool, pcs_contact_id, list_soft_contacts(geometry, NULL));
     if (pool->failed)
         return false;
-    dynamics->soft_pairs = pairs;
-    dynamics->soft_count = list_soft_pairs(multibody, pairs);
-    multibody->approach = dynamics->coordinates;
-    dynamics->coordinates += dynamics->soft_count;
+    for (size_t i = 0; i < geometry->end_count; i++) {
+        pcs_end end = geometry->ends[i];
+        if (end.kind == PCS_END_BODY)
+            contacts->movers[i] = multibody->body_movers[end.index];
+        else if (end.kind == PCS_END_POINT)
+            contacts->movers[i] = pcs_multibody_point(multibody, end.index)->mover;
+    }
+    contacts->soft_count = list_soft_contacts(geometry, contacts->soft);
+    contacts->approach = multibody->dynamics.coordinates;
+    multibody->dynamics.coordinates += contacts->soft_count;
     return true;
 }
 
 static unsigned force_kinds(const pcs_multibody *multibody) {
-    unsigned kinds = PCS_INNER_FORCES | PCS_INTERFACE_FORCES;
+    unsigned kinds = PCS_INNER_FORCES;
     if (multibody->load_count > 0)
         kinds |= PCS_LOAD_FORCES;
     for (size_t i = 0; i < multibody->spring_count; i++)
@@ -285,12 +284,14 @@ pcs_status pcs_multibody_build(const pcs_model *model, pcs_scope scope, const bo
     pcs_multibody *multibody = PCS_TAKE(pool, pcs_multibody, 1);
     if (!multibody)
         return pcs_out_of_memory(error);
-    *multibody =
-        (pcs_multibody){{.methods = &pcs_multibody_methods}, .model = model, .scope = scope};
+    *multibody = (pcs_multibody){
+        {.methods = &pcs_multibody_methods, .stride = PCS_LOCAL}, .model = model, .scope = scope};
     PCS_TRY(add_movers(multibody, left_out, pool, error));
-    bool has_contacts = scope == PCS_SCOPE_SERVER || scope == PCS_SCOPE_WHOLE;
-    if (!add_elements(multibody, pool) || !number_rows(multibody, pool) ||
-        (has_contacts && !add_contacts(multibody, pool)))
+    bool has_contacts = (scope == PCS_SCOPE_SERVER || scope == PCS_SCOPE_WHOLE) &&
+                        (model->plane_count > 0 || model->sphere_count > 1);
+    if (!add_elements(multibody, pool) || !list_parts(multibody, pool) ||
+        !list_constraints(multibody, pool) ||
+        (has_contacts && !add_contacts(multibody, left_out, pool)))
         return pcs_out_of_memory(error);
     multibody->dynamics.force_kinds = force_kinds(multibody);
     *result = multibody;

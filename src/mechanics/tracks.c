@@ -45,11 +45,12 @@ static size_t current_segment(const pcs_track_element *element, const double *q)
     return (size_t)pcs_min(pcs_max(q[element->mode], 0), (double)element->track->point_count - 2);
 }
 
-pcs_measure pcs_track_offset(const pcs_track_element *element, const pcs_instant *at, size_t row) {
+pcs_measure pcs_track_offset(const pcs_track_element *element, const pcs_instant *at,
+                             size_t which) {
     size_t segment = current_segment(element, at->q);
     pcs_point points[2] = {{NULL, v3_load(element->track->points[segment])}, element->point};
     pcs_ends ends = pcs_element_ends(points, at);
-    pcs_vector normal = {.constant = element->axes[segment][row]};
+    pcs_vector normal = {.constant = element->axes[segment][which]};
     pcs_vector offset = pcs_vector_between(points);
     return pcs_measure_dot(&ends, &normal, &offset);
 }

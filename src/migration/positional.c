@@ -54,7 +54,7 @@ static void state(migration *m, scope s) {
     copy_section(m, "state.v", velocities);
     copy_section(m, "state.past", depths[formula] * velocities);
     if (splitting == JOINED && formula != THETA && rows > 0)
-        copy_section(m, "state.course", depths[formula] * velocities);
+        copy_section(m, "state.total_past", depths[formula] * velocities);
     copy_section(m, "state.force", rows);
     copy_section(m, "state.effort", rows);
     copy_section(m, "state.h", 1);

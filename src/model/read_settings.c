@@ -57,7 +57,7 @@ static void read_integrator(const pcs_field *root, pcs_integrator_settings *sett
     settings->threads = read_limited(&map, "threads", 1, 1, limits->threads);
     settings->velocity_level =
         pcs_field_choice(&map, "smooth_constraints", 0, PCS_WORDS("acceleration", "velocity"));
-    settings->project = pcs_field_flag(&map, "project", false);
+    settings->project = pcs_field_flag(&map, "project", true);
     settings->tolerance = pcs_field_number(&map, "tolerance", 1e-10, TOLERANCES);
     settings->max_iterations = read_limited(&map, "max_iterations", 100, 1, 1000000);
 }

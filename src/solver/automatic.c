@@ -60,6 +60,8 @@ bool pcs_solve_automatically(pcs_search_space *search, pcs_scaled_space *scaled,
         return true;
     if (!pcs_search(search, island, answer))
         return false;
+    if (island->problem.form)
+        return true;
 
     const uint32_t polygons[] = {island->cone->facets, 7, 16, 5, 11, 23, MOST_STAND_IN_FACETS};
     for (size_t k = 0;

@@ -14,11 +14,7 @@ static uint32_t label_contacts(const pcs_contact_problem *problem, uint32_t *lab
         for (size_t k = problem->row_start[i]; k < problem->row_start[i + 1]; k++)
             if (parent[i] != parent[problem->column[k]])
                 pcs_partition_join(parent, i, problem->column[k]);
-    /* A parent comes before its child, so it already holds its label. */
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < problem->count; i++)
-        label[i] = parent[i] == i ? count++ : label[parent[i]];
-    return count;
+    return pcs_partition_number(parent, problem->count);
 }
 
 bool pcs_islands_find(pcs_islands *islands, const pcs_contact_problem *problem) {
@@ -64,7 +60,7 @@ pcs_contact_problem pcs_islands_extract(pcs_islands *islands, const pcs_contact_
         memcpy(velocity + 3 * i, problem->free_velocity + 3 * members[i], 3 * sizeof *velocity);
         friction[i] = problem->friction[members[i]];
     }
-    return (pcs_contact_problem){count, row_start, column, blocks, velocity, friction};
+    return (pcs_contact_problem){count, row_start, column, blocks, velocity, friction, NULL};
 }
 
 void pcs_islands_free(pcs_islands *islands) {

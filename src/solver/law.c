@@ -32,8 +32,12 @@ pcs_island pcs_island_make(pcs_contact_problem problem, const pcs_cone *cone, do
 pcs_verdict pcs_judge(const pcs_island *island, const double *impulse, double *velocity) {
     const pcs_contact_problem *problem = &island->problem;
     double worst = 0, largest = 0, sum = 0;
+    if (problem->form)
+        problem->form->apply(problem->form, impulse, velocity);
     for (size_t i = 0; i < problem->count; i++) {
-        vec3 u = pcs_contact_velocity(problem, i, impulse);
+        vec3 u = problem->form
+                     ? v3_add(v3_load(velocity + 3 * i), v3_load(problem->free_velocity + 3 * i))
+                     : pcs_contact_velocity(problem, i, impulse);
         vec3 p = v3_scale(island->mobility[i], v3_load(impulse + 3 * i));
         vec3 error = pcs_law_error(island->cone, problem->friction[i], p, u);
         v3_store(velocity + 3 * i, u);

@@ -19,9 +19,7 @@ typedef struct pcs_island {
 pcs_island pcs_island_make(pcs_contact_problem problem, const pcs_cone *cone, double tolerance,
                            double *mobility);
 
-const double *pcs_diagonal_block(const pcs_contact_problem *problem, size_t contact);
-
-/* One contact's part of W p + free_velocity. */
+/* One contact's part of W p + free_velocity, if W has all its blocks. */
 static inline vec3 pcs_contact_velocity(const pcs_contact_problem *problem, size_t contact,
                                         const double *impulse) {
     vec3 u = v3_load(problem->free_velocity + 3 * contact);

@@ -15,10 +15,18 @@ typedef struct pcs_newton_contact {
     vec3 direction[3];
     vec3 equation[3];
     double curvature; /* of the exact cone: adds to the mobility across the sliding [1/kg] */
+    double damping;   /* the shift, which adds to the mobility in each direction [1/kg] */
+    double wanted[3]; /* the change of each component, and then of the impulse in each direction */
 } contact;
 
 #define UNVISITED UINT32_MAX
 enum { ORDERED_FROM = 12 };
+
+/* An operator's factors are in error by the rounding over the shift. */
+#define LEAST_OPERATOR_SHIFT 1e-11
+
+/* Multiplications for each contact in an operator's step, with one body to a contact. */
+#define OPERATOR_COST 1500.0
 
 /* Breadth first from `seed`, which gives Cuthill and McKee's narrow band. The order is stored
  * backwards, since the reverse has the smaller envelope. */
@@ -73,8 +81,11 @@ bool pcs_newton_prepare(pcs_newton *newton, const pcs_island *island) {
     size_t n = island->problem.count;
     if (!PCS_RESERVE(newton->contacts, newton->contact_capacity, n) ||
         !PCS_RESERVE(newton->order, newton->order_capacity, n) ||
-        !PCS_RESERVE(newton->change, newton->change_capacity, 3 * n))
+        !PCS_RESERVE(newton->numbers, newton->number_capacity, 9 * n))
         return false;
+    newton->cost = OPERATOR_COST * (double)n;
+    if (island->problem.form)
+        return true;
     for (uint32_t i = 0; i < n; i++) {
         newton->order[i] = i;
         newton->contacts[i].size = island->problem.friction[i] > 0 ? 3 : 1;
@@ -143,59 +154,134 @@ static inline void add_block(pcs_skyline *matrix, const contact *row, const cont
     }
 }
 
-/* The rows of contact i, and their right-hand side, about the impulses `base`. */
-static void assemble(pcs_newton *newton, const pcs_island *island, size_t i, double shift,
-                     const double *impulse, const double *velocity, const double *base) {
-    const pcs_contact_problem *problem = &island->problem;
-    const contact *c = &newton->contacts[i];
-    double damping = shift * island->mobility[i];
-    vec3 own = v3_load(base + 3 * i);
-    vec3 u = v3_step(v3_load(velocity + 3 * i), damping, v3_sub(own, v3_load(impulse + 3 * i)));
-    for (size_t k = problem->row_start[i]; k < problem->row_start[i + 1]; k++) {
-        size_t j = problem->column[k];
-        const double *block = problem->blocks + 9 * k;
-        if (newton->contacts[j].size < 3)
-            u = v3_add(u, m3_times(block, v3_sub(v3_load(base + 3 * j), v3_load(impulse + 3 * j))));
-        add_block(&newton->matrix, c, &newton->contacts[j], block);
+static double compliance(const contact *c, size_t direction) {
+    return c->damping + (direction == 1 ? c->curvature : 0);
+}
+
+static bool factor_blocks(pcs_newton *newton, const pcs_contact_problem *problem) {
+    const contact *contacts = newton->contacts;
+    pcs_skyline *matrix = &newton->matrix;
+    if (!pcs_skyline_resize(matrix, lay_out(newton, problem)))
+        return false;
+    for (size_t i = 0; i < problem->count; i++)
+        for (size_t a = 0; a < contacts[i].size; a++)
+            matrix->lines[contacts[i].offset + a].first = contacts[i].reach;
+    if (!pcs_skyline_clear(matrix))
+        return false;
+    for (size_t i = 0; i < problem->count; i++) {
+        const contact *c = &contacts[i];
+        for (size_t k = problem->row_start[i]; c->size && k < problem->row_start[i + 1]; k++)
+            add_block(matrix, c, &contacts[problem->column[k]], problem->blocks + 9 * k);
+        for (size_t a = 0; a < c->size; a++)
+            *pcs_skyline_at(matrix, c->offset + a, c->offset + a) += compliance(c, a);
     }
-    for (size_t a = 0; a < c->size; a++) {
-        double curvature = a == 1 ? c->curvature : 0;
-        *pcs_skyline_at(&newton->matrix, c->offset + a, c->offset + a) += damping + curvature;
-        newton->change[c->offset + a] = -v3_dot(c->equation[a], v3_step(u, curvature, own));
+    pcs_skyline_factor(matrix);
+    return true;
+}
+
+/* Each direction is a spring, whose stiffness is the inverse of its compliance. */
+static void factor_operator(pcs_newton *newton, const pcs_contact_problem *problem) {
+    memset(newton->numbers, 0, 9 * problem->count * sizeof *newton->numbers);
+    for (size_t i = 0; i < problem->count; i++) {
+        const contact *c = &newton->contacts[i];
+        double *stiffness = newton->numbers + 9 * i;
+        for (size_t a = 0; a < c->size; a++) {
+            vec3 direction = c->direction[a], row = v3_scale(1 / compliance(c, a), c->equation[a]);
+            v3_accumulate(stiffness, v3_scale(direction.x, row));
+            v3_accumulate(stiffness + 3, v3_scale(direction.y, row));
+            v3_accumulate(stiffness + 6, v3_scale(direction.z, row));
+        }
+    }
+    problem->form->factor_sprung(problem->form, newton->numbers);
+}
+
+/* Both solve for `wanted`. The first 3 n of newton->numbers hold a change of impulse that is made
+ * anyway, and are overwritten. */
+static void solve_blocks(pcs_newton *newton, const pcs_contact_problem *problem) {
+    const double *made = newton->numbers;
+    double *unknowns = newton->numbers + 3 * problem->count;
+    for (size_t i = 0; i < problem->count; i++) {
+        const contact *c = &newton->contacts[i];
+        vec3 u = {0};
+        for (size_t k = problem->row_start[i]; c->size && k < problem->row_start[i + 1]; k++)
+            if (newton->contacts[problem->column[k]].size < 3)
+                u = v3_add(
+                    u, m3_times(problem->blocks + 9 * k, v3_load(made + 3 * problem->column[k])));
+        for (size_t a = 0; a < c->size; a++)
+            unknowns[c->offset + a] = c->wanted[a] - v3_dot(c->equation[a], u);
+    }
+    pcs_skyline_solve(&newton->matrix, unknowns);
+    for (contact *c = newton->contacts; c < newton->contacts + problem->count; c++)
+        for (size_t a = 0; a < c->size; a++)
+            c->wanted[a] = unknowns[c->offset + a];
+}
+
+static void solve_operator(pcs_newton *newton, const pcs_contact_problem *problem) {
+    double *vector = newton->numbers;
+    for (size_t i = 0; i < problem->count; i++) {
+        const contact *c = &newton->contacts[i];
+        for (size_t a = 0; a < c->size; a++)
+            v3_accumulate(vector + 3 * i,
+                          v3_scale(c->wanted[a] / compliance(c, a), c->direction[a]));
+    }
+    problem->form->apply_sprung(problem->form, vector, vector);
+    for (size_t i = 0; i < problem->count; i++) {
+        contact *c = &newton->contacts[i];
+        for (size_t a = 0; a < c->size; a++)
+            c->wanted[a] =
+                (c->wanted[a] - v3_dot(c->equation[a], v3_load(vector + 3 * i))) / compliance(c, a);
+    }
+}
+
+static void add_solution(pcs_newton *newton, const pcs_contact_problem *problem, double *impulse) {
+    (problem->form ? solve_operator : solve_blocks)(newton, problem);
+    for (size_t i = 0; i < problem->count; i++) {
+        const contact *c = &newton->contacts[i];
+        for (size_t a = 0; a < c->size; a++)
+            v3_accumulate(impulse + 3 * i, v3_scale(c->wanted[a], c->direction[a]));
     }
 }
 
 bool pcs_newton_step(pcs_newton *newton, const pcs_island *island, double shift, double weight,
                      const double *impulse, const double *velocity, double *next) {
-    size_t n = island->problem.count;
-    contact *contacts = newton->contacts;
-    pcs_skyline *matrix = &newton->matrix;
-    for (size_t i = 0; i < n; i++)
-        v3_store(next + 3 * i, classify(&contacts[i], island, i, v3_load(impulse + 3 * i),
-                                        v3_load(velocity + 3 * i), weight));
-    if (!pcs_skyline_resize(matrix, lay_out(newton, &island->problem)))
+    const pcs_contact_problem *problem = &island->problem;
+    if (problem->form)
+        shift = pcs_max(shift, LEAST_OPERATOR_SHIFT);
+    for (size_t i = 0; i < problem->count; i++) {
+        contact *c = &newton->contacts[i];
+        vec3 p = v3_load(impulse + 3 * i), u = v3_load(velocity + 3 * i);
+        vec3 base = classify(c, island, i, p, u, weight);
+        v3_store(next + 3 * i, base);
+        c->damping = shift * island->mobility[i];
+        u = v3_step(u, c->damping, v3_sub(base, p));
+        for (size_t a = 0; a < c->size; a++)
+            c->wanted[a] = -v3_dot(c->equation[a], v3_step(u, a == 1 ? c->curvature : 0, base));
+    }
+    if (problem->form)
+        factor_operator(newton, problem);
+    else if (!factor_blocks(newton, problem))
         return false;
-    for (size_t i = 0; i < n; i++)
-        for (size_t a = 0; a < contacts[i].size; a++)
-            matrix->lines[contacts[i].offset + a].first = contacts[i].reach;
-    if (!pcs_skyline_clear(matrix))
-        return false;
-    for (size_t i = 0; i < n; i++)
-        if (contacts[i].size)
-            assemble(newton, island, i, shift, impulse, velocity, next);
-    pcs_skyline_factor(matrix);
-    pcs_skyline_solve(matrix, newton->change);
-    for (size_t i = 0; i < n; i++)
-        for (size_t a = 0; a < contacts[i].size; a++)
-            v3_accumulate(next + 3 * i, v3_scale(newton->change[contacts[i].offset + a],
-                                                 contacts[i].direction[a]));
+    for (size_t e = 0; e < 3 * problem->count; e++)
+        newton->numbers[e] = next[e] - impulse[e];
+    add_solution(newton, problem, next);
     return true;
+}
+
+void pcs_newton_derive(pcs_newton *newton, const pcs_contact_problem *problem, double *change) {
+    for (size_t i = 0; i < problem->count; i++) {
+        contact *c = &newton->contacts[i];
+        for (size_t a = 0; a < c->size; a++)
+            c->wanted[a] = -v3_dot(c->equation[a], v3_load(change + 3 * i));
+    }
+    memset(newton->numbers, 0, 3 * problem->count * sizeof *change);
+    memset(change, 0, 3 * problem->count * sizeof *change);
+    add_solution(newton, problem, change);
 }
 
 void pcs_newton_free(pcs_newton *newton) {
     free(newton->contacts);
     free(newton->order);
-    free(newton->change);
+    free(newton->numbers);
     pcs_skyline_free(&newton->matrix);
     *newton = (pcs_newton){0};
 }

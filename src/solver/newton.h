@@ -9,8 +9,8 @@
 typedef struct pcs_newton {
     struct pcs_newton_contact *contacts;
     uint32_t *order; /* of elimination */
-    double *change;
-    size_t contact_capacity, order_capacity, change_capacity;
+    double *numbers; /* nine for each contact */
+    size_t contact_capacity, order_capacity, number_capacity;
     pcs_skyline matrix;
     double cost; /* of the last step, in multiplications */
 } pcs_newton;
@@ -25,6 +25,9 @@ bool pcs_newton_prepare(pcs_newton *newton, const pcs_island *island);
  * the impulse, times the mobility, by `weight` against the velocity. False if memory ran out. */
 bool pcs_newton_step(pcs_newton *newton, const pcs_island *island, double shift, double weight,
                      const double *impulse, const double *velocity, double *next);
+
+/* Turns a change of the free velocity into that of the impulse, by the last step's factors. */
+void pcs_newton_derive(pcs_newton *newton, const pcs_contact_problem *problem, double *change);
 
 void pcs_newton_free(pcs_newton *newton);
 

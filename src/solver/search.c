@@ -190,7 +190,8 @@ static void sweep_while_promising(search *s, double allowance) {
 /* The first proximal search stays near the guess; the later ones begin afresh in turn. */
 static void search_by_newton(search *s) {
     plain_newton(s);
-    for (int start = 0; start < STARTS && !finished(s); start++) {
+    int starts = s->island->problem.form ? 1 : STARTS;
+    for (int start = 0; start < starts && !finished(s); start++) {
         if (start > 0 && pcs_passes(s->best->verdict, s->island->tolerance))
             break;
         if (start > 0)
@@ -209,7 +210,7 @@ bool pcs_search(pcs_search_space *space, const pcs_island *island, pcs_solution 
     if (!PCS_RESERVE(space->numbers, space->capacity, 4 * size) ||
         !pcs_newton_prepare(&space->newton, island))
         return false;
-    double *v = space->numbers, cost = space->newton.cost;
+    double *v = space->numbers, cost = island->problem.form ? 0 : space->newton.cost;
     search s = {island, space, answer, size, v, v + size, v + 2 * size, v + 3 * size, 0, false};
     if (cost >= COSTLY_STEP)
         sweep_while_promising(&s, cost > LARGEST_STEP ? INFINITY : 20 * cost);

@@ -5,6 +5,7 @@
 #include "solver/islands.h"
 #include "solver/problem_text.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,10 @@
 
 /* Slower than this is at rest, since the squares in a projection would underflow [m/s]. */
 #define LEAST_SPEED 1e-140
+
+/* Keeps the derivative of redundant impulses finite. The root of the rounding error balances what
+ * it falsifies against what rounding does. */
+#define DERIVATIVE_SHIFT 1e-8
 
 struct pcs_solver {
     const pcs_algorithm *method;
@@ -22,8 +27,9 @@ struct pcs_solver {
     pcs_islands islands;
     pcs_search_space search;
     pcs_scaled_space scaled;
-    double *numbers;
-    size_t capacity;
+    double *numbers, *gathered;
+    pcs_contact_state *states;
+    size_t capacity, gathered_capacity, state_capacity;
 
     /* Of the last call. */
     double residual;
@@ -64,6 +70,8 @@ void pcs_solver_free(pcs_solver **solver) {
     pcs_search_space_free(&old->search);
     pcs_scaled_space_free(&old->scaled);
     free(old->numbers);
+    free(old->gathered);
+    free(old->states);
     free(old->failed_problem);
     free(old);
     *solver = NULL;
@@ -71,10 +79,6 @@ void pcs_solver_free(pcs_solver **solver) {
 
 void pcs_solver_limit_time(pcs_solver *solver, double seconds) {
     solver->scaled.worker.time_limit = seconds;
-}
-
-void pcs_solver_allow_noise(pcs_solver *solver, double noise) {
-    solver->noise = noise;
 }
 
 pcs_status pcs_solver_select(pcs_solver *solver, const char *name, pcs_error *error) {
@@ -92,6 +96,10 @@ bool pcs_solver_is_auto(const pcs_solver *solver) {
     return solver->method->kind == PCS_ALGORITHM_AUTO;
 }
 
+bool pcs_solver_takes_operators(const pcs_solver *solver) {
+    return pcs_solver_is_auto(solver) || solver->method->kind == PCS_ALGORITHM_NEWTON;
+}
+
 const pcs_cone *pcs_solver_cone(const pcs_solver *solver) {
     return &solver->cone;
 }
@@ -104,7 +112,8 @@ const char *pcs_solver_failed_problem(const pcs_solver *solver) {
     return solver->failed_problem;
 }
 
-static void begin_call(pcs_solver *solver) {
+void pcs_solver_begin(pcs_solver *solver, double noise) {
+    solver->noise = noise;
     solver->residual = 0;
     solver->timed_out = false;
     if (solver->failed_problem) {
@@ -179,6 +188,10 @@ static pcs_status attempt(pcs_solver *solver, const pcs_algorithm *method, task 
 static pcs_status solve_task(pcs_solver *solver, task *t, pcs_solver_tally *tally,
                              pcs_error *error) {
     pcs_status status = solver->timed_out ? PCS_SOLVER_FAILED : attempt(solver, solver->method, t);
+    if (status == PCS_SOLVER_FAILED && t->island && t->island->problem.form) {
+        tally->iterations += t->answer.iterations;
+        return status;
+    }
     if (status == PCS_SOLVER_FAILED && !solver->refuse && !pcs_solver_is_auto(solver)) {
         tally->fallbacks++;
         status = attempt(solver, pcs_algorithm_at(0), t);
@@ -194,7 +207,7 @@ static pcs_status solve_task(pcs_solver *solver, task *t, pcs_solver_tally *tall
 
 pcs_status pcs_solver_solve_lcp(pcs_solver *solver, const pcs_lcp *lcp, double *z, double *w,
                                 pcs_solver_tally *tally, pcs_error *error) {
-    begin_call(solver);
+    pcs_solver_begin(solver, 0);
     if (!pcs_algorithm_suits_lcp(solver->method))
         return pcs_fail(error, PCS_BAD_INPUT, "the solver \"%s\" takes friction problems, not LCPs",
                         solver->method->name);
@@ -244,43 +257,75 @@ static pcs_contact_state state_of(const pcs_island *island, const pcs_solution *
                                                                                         : PCS_STICK;
 }
 
+pcs_status pcs_solver_solve_island(pcs_solver *solver, const pcs_contact_problem *problem,
+                                   double *impulse, double *velocity, pcs_contact_state *states,
+                                   pcs_solver_tally *tally, pcs_error *error) {
+    size_t n = problem->count;
+    assert(!problem->form || pcs_solver_takes_operators(solver));
+    if (!PCS_RESERVE(solver->numbers, solver->capacity, 4 * n))
+        return pcs_out_of_memory(error);
+    pcs_island island =
+        pcs_island_make(*problem, &solver->cone, solver->tolerance, solver->numbers);
+    if (solver->noise > 0 && island.speed > 0) {
+        island.noise = solver->noise / island.speed;
+        island.tolerance = pcs_max(island.tolerance, island.noise);
+    }
+    double *guess = solver->numbers + n;
+    for (size_t i = 0; i < n; i++) {
+        vec3 p = v3_load(impulse + 3 * i);
+        v3_store(guess + 3 * i, isfinite(v3_dot(p, p)) ? p : (vec3){0});
+    }
+    task t = {.island = &island,
+              .guess = guess,
+              .tolerance = island.tolerance,
+              .answer = {.impulse = impulse, .velocity = velocity}};
+    pcs_status status = solve_island(solver, &t, tally, error);
+    if (status == PCS_SOLVER_FAILED && !problem->form)
+        solver->failed_problem = pcs_problem_text(problem, solver->cone.facets);
+    for (size_t i = 0; status == PCS_OK && i < n; i++)
+        states[i] = state_of(&island, &t.answer, i);
+    return status;
+}
+
 pcs_status pcs_solver_solve(pcs_solver *solver, const pcs_contact_problem *problem, double *impulse,
                             double *velocity, pcs_contact_state *states, pcs_solver_tally *tally,
                             pcs_error *error) {
     pcs_islands *islands = &solver->islands;
-    begin_call(solver);
+    pcs_solver_begin(solver, 0);
     if (problem->count == 0)
         return PCS_OK;
     if (!pcs_islands_find(islands, problem) ||
-        !PCS_RESERVE(solver->numbers, solver->capacity, 10 * problem->count))
+        !PCS_RESERVE(solver->gathered, solver->gathered_capacity, 6 * problem->count) ||
+        !PCS_RESERVE(solver->states, solver->state_capacity, problem->count))
         return pcs_out_of_memory(error);
     for (size_t k = 0; k < islands->count; k++) {
         const uint32_t *members = islands->members + islands->start[k];
-        pcs_island island = pcs_island_make(pcs_islands_extract(islands, problem, k), &solver->cone,
-                                            solver->tolerance, solver->numbers);
-        if (solver->noise > 0 && island.speed > 0) {
-            island.noise = solver->noise / island.speed;
-            island.tolerance = pcs_max(island.tolerance, island.noise);
-        }
-        size_t n = island.problem.count;
-        double *guess = solver->numbers + n;
-        for (size_t i = 0; i < n; i++) {
-            vec3 p = v3_load(impulse + 3 * members[i]);
-            v3_store(guess + 3 * i, isfinite(v3_dot(p, p)) ? p : (vec3){0});
-        }
-        task t = {.island = &island,
-                  .guess = guess,
-                  .tolerance = island.tolerance,
-                  .answer = {.impulse = guess + 3 * n, .velocity = guess + 6 * n}};
-        pcs_status status = solve_island(solver, &t, tally, error);
-        if (status == PCS_SOLVER_FAILED)
-            solver->failed_problem = pcs_problem_text(&island.problem, solver->cone.facets);
-        PCS_TRY(status);
-        for (size_t i = 0; i < n; i++) {
-            v3_store(impulse + 3 * members[i], v3_load(t.answer.impulse + 3 * i));
-            v3_store(velocity + 3 * members[i], v3_load(t.answer.velocity + 3 * i));
-            states[members[i]] = state_of(&island, &t.answer, i);
+        pcs_contact_problem island = pcs_islands_extract(islands, problem, k);
+        double *p = solver->gathered, *u = p + 3 * island.count;
+        for (size_t i = 0; i < island.count; i++)
+            v3_store(p + 3 * i, v3_load(impulse + 3 * members[i]));
+        PCS_TRY(pcs_solver_solve_island(solver, &island, p, u, solver->states, tally, error));
+        for (size_t i = 0; i < island.count; i++) {
+            v3_store(impulse + 3 * members[i], v3_load(p + 3 * i));
+            v3_store(velocity + 3 * members[i], v3_load(u + 3 * i));
+            states[members[i]] = solver->states[i];
         }
     }
     return PCS_OK;
+}
+
+bool pcs_solver_linearise(pcs_solver *solver, const pcs_contact_problem *problem,
+                          const double *impulse, const double *velocity) {
+    pcs_newton *newton = &solver->search.newton;
+    if (!PCS_RESERVE(solver->numbers, solver->capacity, 4 * problem->count))
+        return false;
+    pcs_island island =
+        pcs_island_make(*problem, &solver->cone, solver->tolerance, solver->numbers);
+    return pcs_newton_prepare(newton, &island) &&
+           pcs_newton_step(newton, &island, DERIVATIVE_SHIFT, 1, impulse, velocity,
+                           solver->numbers + problem->count);
+}
+
+void pcs_solver_derive(pcs_solver *solver, const pcs_contact_problem *problem, double *change) {
+    pcs_newton_derive(&solver->search.newton, problem, change);
 }

@@ -8,6 +8,18 @@
 #include <percuss/exchange.h>
 #include <percuss/status.h>
 
+/* W where it is too dense to be stored. Vectors have three numbers for each contact, and the input
+ * may be the output. */
+typedef struct pcs_contact_operator {
+    /* velocity = W impulse */
+    void (*apply)(struct pcs_contact_operator *self, const double *impulse, double *velocity);
+    /* Prepares for `apply_sprung`. K has a 3x3 block for each contact, by rows. */
+    void (*factor_sprung)(struct pcs_contact_operator *self, const double *stiffness);
+    /* velocity = W (impulse - K velocity) */
+    void (*apply_sprung)(struct pcs_contact_operator *self, const double *impulse,
+                         double *velocity);
+} pcs_contact_operator;
+
 /* u = W p + free_velocity, with three components for each contact: normal, then two tangential.
  *   0 <= u_N, complementary to p_N >= 0;  -u_T is normal to the section of radius mu p_N at p_T.
  * Restitution is already in free_velocity. W is positive semidefinite and often singular, in its
@@ -18,8 +30,11 @@ typedef struct pcs_contact_problem {
     const uint32_t *column;    /* of each block; rising within a row, the diagonal included */
     const double *blocks;      /* nine numbers each, by rows */
     const double *free_velocity;
-    const double *friction; /* one for each contact */
+    const double *friction;     /* one for each contact */
+    pcs_contact_operator *form; /* if not NULL, the blocks are only the diagonal ones */
 } pcs_contact_problem;
+
+const double *pcs_diagonal_block(const pcs_contact_problem *problem, size_t contact);
 
 typedef struct pcs_solver_options {
     const char *name;
@@ -45,13 +60,10 @@ void pcs_solver_free(pcs_solver **solver);
 /* Processor seconds that a third-party solver may take for one problem; two at first. */
 void pcs_solver_limit_time(pcs_solver *solver, double seconds);
 
-/* The absolute error in free_velocity, zero at first. An answer may miss the law by this much.
- * Without it, redundant contacts whose data are mostly rounding may have no answer at all. */
-void pcs_solver_allow_noise(pcs_solver *solver, double noise);
-
 pcs_status pcs_solver_select(pcs_solver *solver, const char *name, pcs_error *error);
 const char *pcs_solver_name(const pcs_solver *solver); /* a static string */
 bool pcs_solver_is_auto(const pcs_solver *solver);
+bool pcs_solver_takes_operators(const pcs_solver *solver);
 const pcs_cone *pcs_solver_cone(const pcs_solver *solver);
 
 /* `impulse` holds a first guess, which may be zero, and gets the answer. `velocity` gets u and
@@ -60,7 +72,22 @@ pcs_status pcs_solver_solve(pcs_solver *solver, const pcs_contact_problem *probl
                             double *velocity, pcs_contact_state *states, pcs_solver_tally *tally,
                             pcs_error *error);
 
-/* The same for a plain LCP, with no first guess. The solver must suit faceted cones. */
+/* The same in parts, for a caller that knows the islands. `noise` is the absolute error in
+ * free_velocity, by which an answer may miss the law; without it, redundant contacts whose data are
+ * mostly rounding may have no answer at all. An island given as an operator gets a short search,
+ * and should be tried again with its blocks if that fails. */
+void pcs_solver_begin(pcs_solver *solver, double noise);
+pcs_status pcs_solver_solve_island(pcs_solver *solver, const pcs_contact_problem *problem,
+                                   double *impulse, double *velocity, pcs_contact_state *states,
+                                   pcs_solver_tally *tally, pcs_error *error);
+
+/* Linearises an island's law about its answer; false if memory ran out. pcs_solver_derive then
+ * turns a change of the free velocity into that of the impulse. */
+bool pcs_solver_linearise(pcs_solver *solver, const pcs_contact_problem *problem,
+                          const double *impulse, const double *velocity);
+void pcs_solver_derive(pcs_solver *solver, const pcs_contact_problem *problem, double *change);
+
+/* Solves a plain LCP, with no first guess. The solver must suit faceted cones. */
 pcs_status pcs_solver_solve_lcp(pcs_solver *solver, const pcs_lcp *lcp, double *z, double *w,
                                 pcs_solver_tally *tally, pcs_error *error);
 

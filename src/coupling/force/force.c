@@ -1,12 +1,9 @@
 #include "coupling/force/force.h"
 
-#include "geometry/planes.h"
+#include "base/frame.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* A node that starts deeper than this in a plane or a sphere gets a warning [m]. */
-static const double notable_depth = 1e-9;
 
 static void take_inputs(const pcs_force_coupling *coupling, const double *force,
                         const pcs_frame *frames, pcs_force_state *state) {
@@ -16,23 +13,6 @@ static void take_inputs(const pcs_force_coupling *coupling, const double *force,
         memcpy(state->force, force, 3 * coupling->ports * sizeof *force);
     for (size_t i = 0; i < model->frame_count; i++)
         state->frames[i] = frames ? frames[i] : pcs_frame_coast(&model->frames[i].start, state->t);
-}
-
-static pcs_status differentiate(pcs_force_coupling *coupling, const pcs_force_trial *trial,
-                                const pcs_request *request, pcs_reply *reply, pcs_error *error) {
-    pcs_triplet_list *jacobian = &coupling->jacobian;
-    jacobian->count = 0;
-    jacobian->failed = false;
-    if (request->jacobian)
-        pcs_free_nodes_jacobian(coupling);
-    if (coupling->mechanism)
-        PCS_TRY(pcs_probes_run(coupling, trial, request, error));
-    if (jacobian->failed)
-        return pcs_out_of_memory(error);
-    reply->tangent = request->tangent ? coupling->tangent : NULL;
-    reply->jacobian =
-        (pcs_triplets){jacobian->count, jacobian->row, jacobian->column, jacobian->value};
-    return PCS_OK;
 }
 
 static pcs_status run_trial(pcs_coupling *base, const pcs_trial_slots *slots,
@@ -51,11 +31,20 @@ static pcs_status run_trial(pcs_coupling *base, const pcs_trial_slots *slots,
     coupling->impacts.count = 0;
     take_inputs(coupling, request->force, request->frames, to);
 
+    pcs_triplet_list *jacobian = &coupling->jacobian;
+    jacobian->count = 0;
+    jacobian->failed = false;
     if (coupling->mechanism)
-        PCS_TRY(pcs_mechanism_advance(coupling, &trial, false, error));
+        PCS_TRY(pcs_mechanism_advance(coupling, &trial, request, error));
     PCS_TRY(pcs_free_nodes_advance(coupling, &trial, derivatives, error));
+    if (request->jacobian)
+        pcs_free_nodes_jacobian(coupling);
+    if (jacobian->failed)
+        return pcs_out_of_memory(error);
+    reply->tangent = request->tangent ? coupling->tangent : NULL;
     if (derivatives)
-        PCS_TRY(differentiate(coupling, &trial, request, reply, error));
+        reply->jacobian =
+            (pcs_triplets){jacobian->count, jacobian->row, jacobian->column, jacobian->value};
 
     to->totals.contact_steps += to->touched || to->contacts[coupling->chunks].count > 0;
     to->totals.impacts += coupling->impacts.count;
@@ -73,7 +62,7 @@ static pcs_status run_trial(pcs_coupling *base, const pcs_trial_slots *slots,
 
 static void close_coupling(pcs_coupling *base) {
     pcs_force_coupling *coupling = (pcs_force_coupling *)base;
-    for (size_t slot = 0; slot <= PCS_STATE_SLOTS; slot++) {
+    for (size_t slot = 0; slot < PCS_STATE_SLOTS; slot++) {
         pcs_force_state *state = &coupling->states[slot];
         for (size_t i = 0; state->contacts && i <= coupling->chunks; i++)
             free(state->contacts[i].items);
@@ -114,44 +103,6 @@ static bool take_state(pcs_force_coupling *coupling, pcs_force_state *state) {
     return !pool->failed;
 }
 
-static void note_overlap(pcs_force_coupling *coupling, uint32_t node, const char *kind,
-                         const char *other, double depth) {
-    if (depth > notable_depth)
-        pcs_note(&coupling->notes, "node \"%s\" starts %.3g m inside %s \"%s\"",
-                 coupling->model->nodes[node].name, depth, kind, other);
-}
-
-static bool note_overlaps(pcs_force_coupling *coupling) {
-    const pcs_model *model = coupling->model;
-    pcs_snapshot start = {0};
-    if (!pcs_force_snapshot(&coupling->base, 0, &start))
-        return false;
-    for (size_t port = 0; port < coupling->ports; port++) {
-        uint32_t node = pcs_node_of_port(coupling, port);
-        for (uint32_t k = model->pair_start[node]; k < model->pair_start[node + 1]; k++) {
-            const double *pose = start.planes + 6 * (size_t)model->pair_plane[k];
-            vec3 offset = v3_sub(v3_load(start.position + 3 * port), v3_load(pose));
-            note_overlap(coupling, node, "plane", model->planes[model->pair_plane[k]].name,
-                         model->nodes[node].radius - v3_dot(v3_load(pose + 3), offset));
-        }
-    }
-    if (model->sphere_count == 0)
-        return true;
-    pcs_dynamics *dynamics = &coupling->mechanism->multibody->dynamics;
-    pcs_instant at = pcs_mechanism_instant(coupling, &coupling->states[0]);
-    pcs_pair_list pairs = {0};
-    bool found = dynamics->methods->find(dynamics, &at, 0, &pairs);
-    for (size_t i = 0; i < pairs.count; i++) {
-        pcs_touch touch;
-        dynamics->methods->touch(dynamics, &at, pairs.items[i], &touch);
-        if (touch.pair.other >= model->plane_count)
-            note_overlap(coupling, touch.pair.node, "node",
-                         model->nodes[touch.pair.other - model->plane_count].name, -touch.gap);
-    }
-    free(pairs.items);
-    return found;
-}
-
 static pcs_status set_start(pcs_force_coupling *coupling, const pcs_start *start,
                             pcs_error *error) {
     pcs_force_state *state = &coupling->states[0];
@@ -166,9 +117,9 @@ static pcs_status set_start(pcs_force_coupling *coupling, const pcs_start *start
     take_inputs(coupling, start->force, start->frames, state);
     if (coupling->mechanism)
         PCS_TRY(pcs_mechanism_start(coupling, state, error));
-    pcs_free_nodes_energy(coupling, state);
+    pcs_free_nodes_start(coupling, state);
     state->initial_energy = state->energy.kinetic + state->energy.potential;
-    return note_overlaps(coupling) ? PCS_OK : pcs_out_of_memory(error);
+    return PCS_OK;
 }
 
 static bool has_host_side(const pcs_model *model) {
@@ -191,8 +142,7 @@ static pcs_status build(pcs_force_coupling *coupling, pcs_error *error) {
         if (!take_state(coupling, &coupling->states[slot]) ||
             !pcs_free_nodes_reserve(coupling, &coupling->states[slot]))
             return pcs_out_of_memory(error);
-    if ((coupling->mechanism && !take_state(coupling, &coupling->states[PCS_STATE_SLOTS])) ||
-        !PCS_RESERVE(coupling->impacts.items, coupling->impacts.capacity, coupling->ports))
+    if (!PCS_RESERVE(coupling->impacts.items, coupling->impacts.capacity, coupling->ports))
         return pcs_out_of_memory(error);
     return PCS_OK;
 }

@@ -6,9 +6,9 @@
 #ifndef PCS_COUPLING_FORCE_H
 #define PCS_COUPLING_FORCE_H
 
+#include "base/triplets.h"
 #include "coupling/coupling.h"
-#include "integrators/integrator.h"
-#include "integrators/triplets.h"
+#include "integrators/variations.h"
 #include "mechanics/multibody.h"
 
 typedef struct pcs_force_state {
@@ -56,8 +56,8 @@ typedef struct pcs_force_coupling {
     size_t ports, chunks;
     bool has_host; /* the model has a host side, so only linked nodes are in the jacobian */
     pcs_free_nodes *free_nodes;
-    pcs_mechanism *mechanism;                    /* or NULL */
-    pcs_force_state states[PCS_STATE_SLOTS + 1]; /* the last is for probing */
+    pcs_mechanism *mechanism; /* or NULL */
+    pcs_force_state states[PCS_STATE_SLOTS];
     pcs_impact_list impacts;
     double *tangent, *position_tangent; /* nine numbers for each port */
     pcs_triplet_list jacobian;
@@ -88,7 +88,8 @@ static inline pcs_contact pcs_footing_contact(const pcs_force_state *state, uint
 pcs_status pcs_free_nodes_open(pcs_force_coupling *coupling, bool *is_free, pcs_error *error);
 void pcs_free_nodes_close(pcs_free_nodes *nodes);
 bool pcs_free_nodes_reserve(const pcs_force_coupling *coupling, pcs_force_state *state);
-void pcs_free_nodes_energy(const pcs_force_coupling *coupling, pcs_force_state *state);
+/* Adds their energy to the state, and warns of overlaps. */
+void pcs_free_nodes_start(pcs_force_coupling *coupling, pcs_force_state *state);
 /* Adds to the trial's energy and totals, and to the coupling's impacts. */
 pcs_status pcs_free_nodes_advance(pcs_force_coupling *coupling, const pcs_force_trial *trial,
                                   bool tangent, pcs_error *error);
@@ -102,9 +103,10 @@ struct pcs_mechanism {
     pcs_scheme scheme;
     pcs_step *step; /* NULL if nothing moves */
     pcs_state between[2];
-    pcs_frame *frames, *carriers[2];
+    pcs_frame *frames[2];
     double *forces[2], *kick;
-    struct pcs_probes *probes;
+    struct pcs_tangent_plan *plan;
+    pcs_variations variations;
 };
 
 pcs_status pcs_mechanism_open(pcs_force_coupling *coupling, const bool *is_free, pcs_error *error);
@@ -112,17 +114,19 @@ void pcs_mechanism_close(pcs_mechanism *mechanism);
 /* Takes the nodes' motion from the state, makes it consistent and writes it back. */
 pcs_status pcs_mechanism_start(pcs_force_coupling *coupling, pcs_force_state *state,
                                pcs_error *error);
-pcs_instant pcs_mechanism_instant(pcs_force_coupling *coupling, const pcs_force_state *state);
-/* A probe gives only the motion and the reactions. */
+pcs_instant pcs_mechanism_instant(const pcs_force_state *state);
+/* Adds to the trial's energy and totals, and to the coupling's impacts and derivatives. */
 pcs_status pcs_mechanism_advance(pcs_force_coupling *coupling, const pcs_force_trial *trial,
-                                 bool probe, pcs_error *error);
+                                 const pcs_request *request, pcs_error *error);
 
-/* probes.c */
+/* tangent.c */
 
-bool pcs_probes_open(pcs_force_coupling *coupling);
-/* The mechanism's part of the tangent and the jacobian, after a trial. */
-pcs_status pcs_probes_run(pcs_force_coupling *coupling, const pcs_force_trial *trial,
-                          const pcs_request *request, pcs_error *error);
+/* The first two return false if memory ran out. */
+bool pcs_tangent_open(pcs_force_coupling *coupling);
+/* Starts the variations that the request needs. */
+bool pcs_tangent_begin(pcs_force_coupling *coupling, const pcs_request *request);
+/* Reads the mechanism's part of the tangent, and of the jacobian, from them. */
+void pcs_tangent_finish(pcs_force_coupling *coupling, const pcs_force_trial *trial, bool jacobian);
 
 /* record.c */
 

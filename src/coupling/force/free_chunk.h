@@ -17,7 +17,8 @@ typedef struct pcs_free_node {
 
 /* What a chunk adds to the ledger in one exchange. */
 typedef struct pcs_chunk_sums {
-    double kinetic, potential, impact_loss, friction_loss, interface_work, penetration;
+    pcs_energy energy;
+    double penetration;
     pcs_solver_tally tally;
     bool touched;
 } pcs_chunk_sums;
@@ -58,10 +59,11 @@ typedef struct pcs_sweep {
  * mass. */
 static inline bool pcs_plane_is_near(double lookahead, vec3 point, double radius, vec3 position,
                                      vec3 velocity, double gap, double opening, double held) {
-    double rounding = pcs_gap_rounding(v3_sum_abs(position) + v3_sum_abs(point) + radius);
-    bool resting = pcs_contact_persists(gap, pcs_drift_factor * rounding, opening,
-                                        v3_sum_abs(velocity) + held);
-    return gap + lookahead * opening <= rounding || (held > 0 && resting);
+    double rounding = pcs_plane_rounding(point, position, radius);
+    return pcs_forecast_rule(gap, rounding, opening, lookahead,
+                             held > 0 &&
+                                 pcs_contact_persists(gap, pcs_drift_factor * rounding, opening,
+                                                      v3_sum_abs(velocity) + held));
 }
 
 /* The general path, for the sweep's next node. */

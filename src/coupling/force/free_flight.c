@@ -5,8 +5,7 @@
 typedef struct flight {
     const pcs_free_node *node;
     vec3 position, velocity, impulse;
-    pcs_contact *contacts; /* of this exchange so far, in order */
-    size_t contact_count;
+    pcs_contact_list contacts;  /* of this exchange so far, with room for all its planes */
     const pcs_contact *earlier; /* the contacts whose state is that of the last substep */
     size_t earlier_count;
     double share; /* turns their impulse into that of one substep, per unit mass */
@@ -79,44 +78,29 @@ static pcs_status resolve(pcs_sweep *s, const flight *f, size_t count, vec3 free
     return PCS_OK;
 }
 
-static pcs_contact *contact_with(flight *f, uint32_t plane) {
-    size_t i = f->contact_count;
-    while (i > 0 && f->contacts[i - 1].pair.other >= plane)
-        i--;
-    if (i < f->contact_count && f->contacts[i].pair.other == plane)
-        return &f->contacts[i];
-    for (size_t j = f->contact_count++; j > i; j--)
-        f->contacts[j] = f->contacts[j - 1];
-    f->contacts[i] = (pcs_contact){.pair = {f->node->node, plane}};
-    return &f->contacts[i];
-}
-
 static bool book_contact(pcs_sweep *s, flight *f, const pcs_near_plane *near, vec3 mean, double t) {
-    double mass = f->node->mass, normal = mass * near->impulse[0], delay = 0;
-    vec3 local = m3_times(&near->plane->axes[0][0], mean);
-    vec3 impulse = v3_scale(mass, pcs_plane_to_world(near->plane, near->impulse));
-    s->sums.impact_loss -= normal * local.x;
-    s->sums.friction_loss -= mass * (near->impulse[1] * local.y + near->impulse[2] * local.z);
+    vec3 local = v3_scale(f->node->mass, v3_load(near->impulse));
+    vec3 impulse = v3_scale(f->node->mass, pcs_plane_to_world(near->plane, near->impulse));
+    pcs_book_losses(&s->sums.energy, local, 0, m3_times(&near->plane->axes[0][0], mean));
     f->impulse = v3_add(f->impulse, impulse);
-
-    pcs_contact *contact = contact_with(f, near->index);
-    contact->state = near->state;
-    contact->normal_impulse += normal;
-    v3_accumulate(contact->impulse, impulse);
-    if (near->was_loaded ||
-        !pcs_contact_struck(near->gap, near->opening, v3_sum_abs(f->velocity) + near->impulse[0],
-                            s->h, &delay))
-        return true;
-    return pcs_impacts_add(s->impacts,
-                           (pcs_impact){contact->pair, t + delay, -near->opening, normal});
+    pcs_contact contact = {{f->node->node, near->index},
+                           near->state,
+                           near->gap,
+                           local.x,
+                           {impulse.x, impulse.y, impulse.z}};
+    return pcs_log_contact(&f->contacts, contact) &&
+           (near->was_loaded ||
+            pcs_log_impact(s->impacts, &contact, near->gap, near->opening,
+                           v3_sum_abs(f->velocity) + near->impulse[0], t, s->h));
 }
 
 /* `gain` is d free velocity / d force for this substep. */
 static pcs_status carry_derivatives(pcs_sweep *s, flight *f, size_t count, vec3 free, vec3 after,
                                     double gain) {
     vec3 contact[3];
-    PCS_TRY(pcs_touch_derivative(&s->worker->corner, s->worker->near, count, f->velocity, free,
-                                 after, contact, s->error));
+    if (!pcs_touch_derivative(&s->worker->corner, s->worker->near, count, f->velocity, free, after,
+                              contact))
+        return pcs_out_of_memory(s->error);
     for (size_t i = 0; i < 3; i++) {
         vec3 d = v3_step(f->d_velocity[i], gain, v3_axis(i));
         d = v3_step(v3_step(v3_scale(d.x, contact[0]), d.y, contact[1]), d.z, contact[2]);
@@ -137,9 +121,9 @@ static pcs_status substep(pcs_sweep *s, flight *f, vec3 push, double gain, doubl
         PCS_TRY(resolve(s, f, count, free, &after));
 
     vec3 mean = v3_scale(0.5, v3_add(f->velocity, after));
-    s->sums.interface_work += v3_dot(push, mean);
-    for (size_t i = 0; i < f->contact_count; i++)
-        f->contacts[i].state = PCS_OPEN;
+    s->sums.energy.interface_work += v3_dot(push, mean);
+    for (size_t i = 0; i < f->contacts.count; i++)
+        f->contacts.items[i].state = PCS_OPEN;
     for (size_t i = 0; i < count; i++)
         if (near[i].state != PCS_OPEN && !book_contact(s, f, &near[i], mean, t))
             return pcs_out_of_memory(s->error);
@@ -164,8 +148,8 @@ static pcs_status fly(pcs_sweep *s, flight *f, const pcs_force_trial *trial, boo
     f->share = part * per_mass;
     for (uint32_t j = 0; j < s->substeps; j++) {
         if (j > 0) {
-            f->earlier = f->contacts;
-            f->earlier_count = f->contact_count;
+            f->earlier = f->contacts.items;
+            f->earlier_count = f->contacts.count;
             f->share = per_mass / j;
         }
         double weight = (j + s->theta) * part; /* of the end force */
@@ -188,23 +172,23 @@ static void land(pcs_sweep *s, const flight *f, pcs_force_state *to) {
     v3_store(to->position + 3 * port, f->position);
     v3_store(to->velocity + 3 * port, f->velocity);
     v3_store(to->impulse + 3 * port, f->impulse);
-    for (size_t i = 0; i < f->contact_count; i++) {
-        f->contacts[i].gap = gap_of(&s->planes[f->contacts[i].pair.other], f);
-        s->sums.penetration = pcs_max(s->sums.penetration, -f->contacts[i].gap);
+    for (size_t i = 0; i < f->contacts.count; i++) {
+        f->contacts.items[i].gap = gap_of(&s->planes[f->contacts.items[i].pair.other], f);
+        s->sums.penetration = pcs_max(s->sums.penetration, -f->contacts.items[i].gap);
     }
-    s->sums.kinetic += 0.5 * f->node->mass * v3_dot(f->velocity, f->velocity);
-    s->sums.potential -= f->node->mass * v3_dot(s->gravity, f->position);
+    s->sums.energy.kinetic += 0.5 * f->node->mass * v3_dot(f->velocity, f->velocity);
+    s->sums.energy.potential -= f->node->mass * v3_dot(s->gravity, f->position);
 }
 
 static void keep_contacts(pcs_sweep *s, const flight *f, pcs_force_state *to) {
-    const pcs_contact *first = f->contacts;
-    bool footing = f->contact_count == 1 && first->state != PCS_OPEN && first->normal_impulse > 0;
+    const pcs_contact *first = f->contacts.items;
+    bool footing = f->contacts.count == 1 && first->state != PCS_OPEN && first->normal_impulse > 0;
     to->pressing[f->node->port] = footing ? first->normal_impulse : 0;
     if (footing)
         to->footing[f->node->port] = 2 * first->pair.other + (first->state == PCS_STICK);
     else
-        s->after->count += f->contact_count;
-    s->sums.touched |= f->contact_count > 0;
+        s->after->count += f->contacts.count;
+    s->sums.touched |= f->contacts.count > 0;
 }
 
 pcs_status pcs_free_node_advance(const pcs_force_coupling *coupling, pcs_sweep *s,
@@ -216,7 +200,7 @@ pcs_status pcs_free_node_advance(const pcs_force_coupling *coupling, pcs_sweep *
     flight f = {.node = node,
                 .position = at_port(trial->from->position, node->port),
                 .velocity = at_port(trial->from->velocity, node->port),
-                .contacts = after->items + after->count,
+                .contacts = {after->items + after->count, .capacity = node->pair_count},
                 .earlier = s->unread};
     for (; s->unread < s->unread_end && s->unread->pair.node == node->node; s->unread++)
         f.earlier_count++;

@@ -259,11 +259,11 @@ static inline void advance(pcs_sweep *sweep, const pcs_force_trial *trial, const
     advance_quads(&s, &arrays, run->count, &sums);
 
     pcs_chunk_sums *total = &sweep->sums;
-    total->kinetic += q_sum(sums.kinetic);
-    total->potential += q_sum(sums.potential);
-    total->impact_loss += q_sum(sums.impact_loss);
-    total->friction_loss += q_sum(sums.friction_loss);
-    total->interface_work += q_sum(sums.interface_work);
+    total->energy.kinetic += q_sum(sums.kinetic);
+    total->energy.potential += q_sum(sums.potential);
+    total->energy.impact_loss += q_sum(sums.impact_loss);
+    total->energy.friction_loss += q_sum(sums.friction_loss);
+    total->energy.interface_work += q_sum(sums.interface_work);
     for (size_t k = 0; k < QUAD; k++) {
         total->penetration = pcs_max(total->penetration, sums.penetration[k]);
         total->tally.calls += (uint64_t)-sums.loaded[k];

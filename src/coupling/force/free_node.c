@@ -27,24 +27,36 @@ static void fill_mobility(const pcs_near_plane *near, size_t count, uint32_t *ro
     row_start[count] = count * count;
 }
 
-pcs_status pcs_touch_planes(pcs_corner_work *work, pcs_near_plane *near, size_t count, vec3 before,
-                            vec3 free, vec3 *after, pcs_solver_tally *tally, pcs_error *error) {
+/* The problem for the velocity `free`. Its impulses and velocities are in work->numbers. */
+static bool pose(pcs_corner_work *work, const pcs_near_plane *near, size_t count, vec3 before,
+                 vec3 free, pcs_contact_problem *problem) {
     if (!PCS_RESERVE(work->indices, work->index_capacity, count * count + count + 1) ||
         !PCS_RESERVE(work->numbers, work->number_capacity, 9 * count * count + 10 * count) ||
         !PCS_RESERVE(work->states, work->state_capacity, count))
-        return pcs_out_of_memory(error);
-    double *law = work->numbers, *impulse = law + 3 * count, *velocity = impulse + 3 * count;
-    double *friction = velocity + 3 * count, *blocks = friction + count;
+        return false;
+    double *law = work->numbers + 6 * count, *friction = law + 3 * count,
+           *blocks = friction + count;
     uint32_t *row_start = work->indices, *column = row_start + count + 1;
     fill_mobility(near, count, row_start, column, blocks);
     for (size_t i = 0; i < count; i++) {
         v3_store(law + 3 * i, pcs_free_law_velocity(&near[i], before, free));
-        v3_store(impulse + 3 * i, m3_times(&near[i].plane->axes[0][0], near[i].guess));
         friction[i] = near[i].plane->material.friction;
     }
-    pcs_contact_problem problem = {count, row_start, column, blocks, law, friction};
-    PCS_TRY(
-        pcs_solver_solve(work->solver, &problem, impulse, velocity, work->states, tally, error));
+    *problem = (pcs_contact_problem){count, row_start, column, blocks, law, friction, NULL};
+    return true;
+}
+
+pcs_status pcs_touch_planes(pcs_corner_work *work, pcs_near_plane *near, size_t count, vec3 before,
+                            vec3 free, vec3 *after, pcs_solver_tally *tally, pcs_error *error) {
+    pcs_contact_problem problem;
+    if (!pose(work, near, count, before, free, &problem))
+        return pcs_out_of_memory(error);
+    double *impulse = work->numbers;
+    for (size_t i = 0; i < count; i++)
+        v3_store(impulse + 3 * i, m3_times(&near[i].plane->axes[0][0], near[i].guess));
+    pcs_solver_begin(work->solver, 0);
+    PCS_TRY(pcs_solver_solve_island(work->solver, &problem, impulse, impulse + 3 * count,
+                                    work->states, tally, error));
     *after = free;
     for (size_t i = 0; i < count; i++) {
         v3_store(near[i].impulse, v3_load(impulse + 3 * i));
@@ -80,9 +92,29 @@ static void sliding_derivative(const pcs_cone *cone, pcs_near_plane near, vec3 l
     }
 }
 
-pcs_status pcs_touch_derivative(pcs_corner_work *work, pcs_near_plane *near, size_t count,
-                                vec3 before, vec3 free, vec3 after, vec3 columns[3],
-                                pcs_error *error) {
+static bool corner_derivative(pcs_corner_work *work, const pcs_near_plane *near, size_t count,
+                              vec3 before, vec3 after, vec3 columns[3]) {
+    pcs_contact_problem problem;
+    if (!pose(work, near, count, before, after, &problem))
+        return false;
+    double *change = work->numbers;
+    for (size_t i = 0; i < count; i++)
+        v3_store(change + 3 * i, v3_load(near[i].impulse));
+    if (!pcs_solver_linearise(work->solver, &problem, change, problem.free_velocity))
+        return false;
+    for (size_t k = 0; k < 3; k++) {
+        columns[k] = v3_axis(k);
+        for (size_t i = 0; i < count; i++)
+            v3_store(change + 3 * i, m3_times(&near[i].plane->axes[0][0], columns[k]));
+        pcs_solver_derive(work->solver, &problem, change);
+        for (size_t i = 0; i < count; i++)
+            columns[k] = v3_add(columns[k], pcs_plane_to_world(near[i].plane, change + 3 * i));
+    }
+    return true;
+}
+
+bool pcs_touch_derivative(pcs_corner_work *work, pcs_near_plane *near, size_t count, vec3 before,
+                          vec3 free, vec3 after, vec3 columns[3]) {
     size_t loaded = 0, last = 0;
     bool stuck = false;
     for (size_t i = 0; i < count; i++) {
@@ -97,12 +129,7 @@ pcs_status pcs_touch_derivative(pcs_corner_work *work, pcs_near_plane *near, siz
         sliding_derivative(pcs_solver_cone(work->solver), near[last],
                            pcs_free_law_velocity(&near[last], before, free), columns);
     } else {
-        double nudge = 1e-5 * (v3_norm(free) + v3_norm(before));
-        for (size_t i = 0; i < 3; i++) {
-            PCS_TRY(pcs_touch_planes(work, near, count, before, v3_step(free, nudge, v3_axis(i)),
-                                     &columns[i], &(pcs_solver_tally){0}, error));
-            columns[i] = v3_scale(1 / nudge, v3_sub(columns[i], after));
-        }
+        return corner_derivative(work, near, count, before, after, columns);
     }
-    return PCS_OK;
+    return true;
 }

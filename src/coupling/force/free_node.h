@@ -2,7 +2,8 @@
 #ifndef PCS_COUPLING_FREE_NODE_H
 #define PCS_COUPLING_FREE_NODE_H
 
-#include "mechanics/dynamics.h"
+#include "contact/row.h"
+#include "geometry/planes.h"
 #include "solver/solver.h"
 
 /* A plane that the node is forecast to touch. */
@@ -32,16 +33,15 @@ static inline vec3 pcs_plane_to_world(const pcs_plane *plane, const double local
 }
 
 static inline double pcs_fixed_plane_gap(const pcs_plane *plane, vec3 position, double radius) {
-    return v3_dot(v3_load(plane->axes[0]), v3_sub(position, v3_load(plane->point))) - radius;
+    return pcs_plane_gap(v3_load(plane->axes[0]), v3_load(plane->point), position, radius);
 }
 
 /* u + e u0 along the plane's axes, if there were no impulse. */
 static inline vec3 pcs_free_law_velocity(const pcs_near_plane *near, vec3 before, vec3 free) {
     const pcs_plane *plane = near->plane;
-    vec3 sliding = v3_step(free, plane->material.tangential_restitution, before);
-    return (vec3){
-        v3_dot(v3_load(plane->axes[0]), free) + plane->material.restitution * near->opening,
-        v3_dot(v3_load(plane->axes[1]), sliding), v3_dot(v3_load(plane->axes[2]), sliding)};
+    const double *axes = &plane->axes[0][0];
+    return v3_add(m3_times(axes, free),
+                  pcs_restitution_term(&plane->material, m3_times(axes, before)));
 }
 
 /* With one plane the mobility is isotropic, so friction is the projection of what would stop the
@@ -76,9 +76,8 @@ static inline vec3 pcs_bounce_on_one(const pcs_cone *cone, pcs_near_plane *near,
 pcs_status pcs_touch_planes(pcs_corner_work *work, pcs_near_plane *near, size_t count, vec3 before,
                             vec3 free, vec3 *after, pcs_solver_tally *tally, pcs_error *error);
 
-/* The columns of d after / d free, once the planes have their impulses. */
-pcs_status pcs_touch_derivative(pcs_corner_work *work, pcs_near_plane *near, size_t count,
-                                vec3 before, vec3 free, vec3 after, vec3 columns[3],
-                                pcs_error *error);
+/* The columns of d after / d free, once the planes have their impulses. False if memory ran out. */
+bool pcs_touch_derivative(pcs_corner_work *work, pcs_near_plane *near, size_t count, vec3 before,
+                          vec3 free, vec3 after, vec3 columns[3]);
 
 #endif

@@ -155,14 +155,21 @@ bool pcs_free_nodes_reserve(const pcs_force_coupling *coupling, pcs_force_state 
     return true;
 }
 
-void pcs_free_nodes_energy(const pcs_force_coupling *coupling, pcs_force_state *state) {
+void pcs_free_nodes_start(pcs_force_coupling *coupling, pcs_force_state *state) {
+    const pcs_model *model = coupling->model;
     const pcs_free_nodes *set = coupling->free_nodes;
     for (size_t i = 0; i < set->count; i++) {
         const pcs_free_node *node = &set->nodes[i];
         vec3 velocity = v3_load(state->velocity + 3 * (size_t)node->port);
         state->energy.kinetic += 0.5 * node->mass * v3_dot(velocity, velocity);
-        state->energy.potential -= node->mass * v3_dot(v3_load(coupling->model->gravity),
-                                                       v3_load(state->position + 3 * node->port));
+        vec3 position = v3_load(state->position + 3 * (size_t)node->port);
+        state->energy.potential -= node->mass * v3_dot(v3_load(model->gravity), position);
+        for (size_t k = node->first_pair; k < node->first_pair + node->pair_count; k++) {
+            uint32_t plane = model->pair_plane[k];
+            pcs_note_overlap(&coupling->notes, model,
+                             (pcs_contact_id){PCS_CONTACT_PLANE, node->node, plane, 0},
+                             -pcs_fixed_plane_gap(&model->planes[plane], position, node->radius));
+        }
     }
 }
 
@@ -202,11 +209,11 @@ static void advance_in_parallel(pcs_force_coupling *coupling, const pcs_force_tr
 static bool collect(pcs_force_coupling *coupling, const pcs_free_chunk *chunk,
                     pcs_force_state *state) {
     const pcs_chunk_sums *sums = &chunk->sums;
-    state->energy.kinetic += sums->kinetic;
-    state->energy.potential += sums->potential;
-    state->energy.impact_loss += sums->impact_loss;
-    state->energy.friction_loss += sums->friction_loss;
-    state->energy.interface_work += sums->interface_work;
+    state->energy.kinetic += sums->energy.kinetic;
+    state->energy.potential += sums->energy.potential;
+    state->energy.impact_loss += sums->energy.impact_loss;
+    state->energy.friction_loss += sums->energy.friction_loss;
+    state->energy.interface_work += sums->energy.interface_work;
     state->totals.max_penetration = pcs_max(state->totals.max_penetration, sums->penetration);
     state->touched |= sums->touched;
     pcs_totals_add_tally(&state->totals, &sums->tally);

@@ -1,6 +1,5 @@
 /* The mechanism in one exchange: its substeps, and what they add to the reply. */
 #include "coupling/force/force.h"
-#include "geometry/planes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,12 +35,11 @@ pcs_status pcs_mechanism_open(pcs_force_coupling *coupling, const bool *is_free,
         return pcs_out_of_memory(error);
     *mechanism = (pcs_mechanism){.multibody = multibody,
                                  .scheme = pcs_scheme_of(&model->integrator),
-                                 .frames = PCS_TAKE(pool, pcs_frame, model->frame_count),
                                  .kick = PCS_TAKE(pool, double, multibody->dynamics.dofs)};
     coupling->mechanism = mechanism;
     for (size_t i = 0; i < 2; i++) {
         pcs_state_init(&mechanism->between[i], &multibody->dynamics, &mechanism->scheme, pool);
-        mechanism->carriers[i] = PCS_TAKE(pool, pcs_frame, model->plane_count);
+        mechanism->frames[i] = PCS_TAKE(pool, pcs_frame, model->frame_count);
         mechanism->forces[i] = PCS_TAKE(pool, double, 3 * coupling->ports);
     }
     return pool->failed ? pcs_out_of_memory(error) : PCS_OK;
@@ -51,20 +49,13 @@ void pcs_mechanism_close(pcs_mechanism *mechanism) {
     if (!mechanism)
         return;
     pcs_step_free(&mechanism->step);
+    pcs_variations_free(&mechanism->variations);
     pcs_state_free(&mechanism->between[0]);
     pcs_state_free(&mechanism->between[1]);
 }
 
-static void place_carriers(const pcs_model *model, double t, const pcs_frame *frames,
-                           pcs_frame *carriers) {
-    for (size_t i = 0; i < model->plane_count; i++)
-        carriers[i] = pcs_plane_carrier(&model->planes[i], t, frames);
-}
-
-pcs_instant pcs_mechanism_instant(pcs_force_coupling *coupling, const pcs_force_state *state) {
-    pcs_frame *carriers = coupling->mechanism->carriers[0];
-    place_carriers(coupling->model, state->t, state->frames, carriers);
-    return (pcs_instant){state->t, state->mechanism.q, state->mechanism.v, carriers,
+pcs_instant pcs_mechanism_instant(const pcs_force_state *state) {
+    return (pcs_instant){state->t, state->mechanism.q, state->mechanism.v, state->frames,
                          .node_force = state->forced ? state->force : NULL};
 }
 
@@ -104,6 +95,20 @@ static pcs_status take_initial_motion(const pcs_multibody *multibody, pcs_force_
     return PCS_OK;
 }
 
+static bool note_overlaps(pcs_force_coupling *coupling, pcs_contacts *contacts,
+                          const pcs_instant *at) {
+    pcs_contact_ids closed = {0};
+    pcs_contacts_place(contacts, at, contacts->motions);
+    bool found = pcs_geometry_find(&contacts->geometry, contacts->motions, 0, &closed);
+    for (size_t i = 0; i < closed.count; i++) {
+        pcs_proximity near;
+        pcs_geometry_measure(&contacts->geometry, contacts->motions, closed.items[i], &near);
+        pcs_note_overlap(&coupling->notes, coupling->model, near.id, -near.gap);
+    }
+    free(closed.items);
+    return found;
+}
+
 pcs_status pcs_mechanism_start(pcs_force_coupling *coupling, pcs_force_state *state,
                                pcs_error *error) {
     pcs_mechanism *mechanism = coupling->mechanism;
@@ -111,14 +116,15 @@ pcs_status pcs_mechanism_start(pcs_force_coupling *coupling, pcs_force_state *st
     PCS_TRY(take_initial_motion(mechanism->multibody, state, error));
     if (dynamics->dofs == 0)
         return PCS_OK;
-    pcs_instant at = pcs_mechanism_instant(coupling, state);
+    pcs_instant at = pcs_mechanism_instant(state);
     PCS_TRY(pcs_step_create(dynamics, &mechanism->scheme, coupling->solver, &at, &mechanism->step,
                             error));
     PCS_TRY(pcs_step_start(mechanism->step, at, coupling->model->step, &state->mechanism,
                            &coupling->notes, error));
     publish_nodes(mechanism->multibody, state);
     dynamics->methods->energy(dynamics, &at, &state->energy.kinetic, &state->energy.potential);
-    return pcs_probes_open(coupling) ? PCS_OK : pcs_out_of_memory(error);
+    bool fits = !dynamics->contacts || note_overlaps(coupling, dynamics->contacts, &at);
+    return fits && pcs_tangent_open(coupling) ? PCS_OK : pcs_out_of_memory(error);
 }
 
 /* The host's force and frames are linear in time across an exchange. `side` picks the buffers. */
@@ -128,10 +134,9 @@ static pcs_instant instant_within(pcs_force_coupling *coupling, const pcs_force_
     pcs_mechanism *mechanism = coupling->mechanism;
     const pcs_force_state *from = trial->from, *to = trial->to;
     pcs_instant at = {.t = fraction == 1 ? to->t : from->t + fraction * trial->h,
-                      .carriers = mechanism->carriers[side]};
+                      .frames = mechanism->frames[side]};
     for (size_t i = 0; i < model->frame_count; i++)
-        mechanism->frames[i] = pcs_frame_between(&from->frames[i], &to->frames[i], fraction);
-    place_carriers(model, at.t, mechanism->frames, mechanism->carriers[side]);
+        mechanism->frames[side][i] = pcs_frame_between(&from->frames[i], &to->frames[i], fraction);
     if (!from->forced && !trial->force)
         return at;
     for (size_t i = 0; i < mechanism->multibody->node_count; i++) {
@@ -157,73 +162,8 @@ static const double *kick_of(pcs_mechanism *mechanism, const pcs_state *state,
     return mechanism->kick;
 }
 
-static void add_reaction(const pcs_candidate *candidate, const pcs_interval *interval,
-                         const pcs_force_trial *trial) {
-    const pcs_touch *touch = &candidate->touch;
-    if (touch->frame == PCS_NONE)
-        return;
-    vec3 force = v3_scale(-1 / trial->h,
-                          pcs_touch_to_world(touch, candidate->memory.multiplier[PCS_VELOCITY]));
-    vec3 arm = v3_sub(touch->point, v3_load(interval->end.carriers[touch->pair.other].position));
-    v3_accumulate(trial->to->reaction + 6 * touch->frame, force);
-    v3_accumulate(trial->to->reaction + 6 * touch->frame + 3, v3_cross(arm, force));
-}
-
-/* Finds the pair's entry in the sorted list, or makes one. */
-static pcs_contact *entry_for(pcs_contact_list *list, pcs_pair pair, size_t *cursor) {
-    uint64_t key = pcs_pair_key(pair);
-    while (*cursor < list->count && pcs_pair_key(list->items[*cursor].pair) < key)
-        ++*cursor;
-    if (*cursor < list->count && pcs_pair_key(list->items[*cursor].pair) == key)
-        return &list->items[*cursor];
-    if (!PCS_RESERVE(list->items, list->capacity, list->count + 1))
-        return NULL;
-    pcs_contact *entry = &list->items[*cursor];
-    memmove(entry + 1, entry, (list->count++ - *cursor) * sizeof *entry);
-    *entry = (pcs_contact){.pair = pair};
-    return entry;
-}
-
-static bool report_impact(pcs_force_coupling *coupling, const pcs_candidate *candidate,
-                          const pcs_interval *interval) {
-    double impulse = candidate->memory.multiplier[PCS_VELOCITY][0], delay = 0;
-    double speed = v3_sum_abs(v3_load(candidate->before)) + impulse * candidate->mobility;
-    if (candidate->was_loaded || candidate->touch.soft ||
-        !pcs_contact_struck(candidate->start.gap, candidate->before[0], speed, interval->h, &delay))
-        return true;
-    return pcs_impacts_add(&coupling->impacts,
-                           (pcs_impact){candidate->touch.pair, interval->start.t + delay,
-                                        -candidate->before[0], impulse});
-}
-
-static pcs_status record_contacts(pcs_force_coupling *coupling, const pcs_interval *interval,
-                                  const pcs_force_trial *trial, bool probe, pcs_error *error) {
-    pcs_contact_list *list = &trial->to->contacts[coupling->chunks];
-    for (size_t i = 0; i < list->count; i++)
-        list->items[i].state = PCS_OPEN;
-    size_t count = 0, cursor = 0;
-    const pcs_candidate *candidates = pcs_step_contacts(coupling->mechanism->step, &count);
-    for (const pcs_candidate *candidate = candidates; count-- > 0; candidate++) {
-        const double *impulse = candidate->memory.multiplier[PCS_VELOCITY];
-        if (impulse[0] <= 0)
-            continue;
-        add_reaction(candidate, interval, trial);
-        if (probe)
-            continue;
-        pcs_contact *contact = entry_for(list, candidate->touch.pair, &cursor);
-        if (!contact || !report_impact(coupling, candidate, interval))
-            return pcs_out_of_memory(error);
-        contact->state = candidate->state;
-        contact->gap = candidate->touch.gap;
-        contact->normal_impulse += impulse[0];
-        v3_accumulate(contact->impulse, pcs_touch_to_world(&candidate->touch, impulse));
-    }
-    return PCS_OK;
-}
-
-/* Sums the contacts' impulses on each node, and brings the gaps of parted ones up to date. */
-static void finish_contacts(pcs_force_coupling *coupling, pcs_force_state *state,
-                            const pcs_instant *end) {
+/* Sums the contacts' impulses on each node. */
+static void sum_impulses(pcs_force_coupling *coupling, pcs_force_state *state) {
     pcs_multibody *multibody = coupling->mechanism->multibody;
     for (size_t i = 0; i < multibody->node_count; i++) {
         int32_t port = pcs_multibody_port(multibody, multibody->nodes[i]);
@@ -240,42 +180,46 @@ static void finish_contacts(pcs_force_coupling *coupling, pcs_force_state *state
         if (pair.other >= planes)
             v3_accumulate(state->impulse + 3 * pcs_multibody_port(multibody, pair.other - planes),
                           v3_scale(-1, impulse));
-        if (contact->state == PCS_OPEN) {
-            pcs_touch touch;
-            multibody->dynamics.methods->touch(&multibody->dynamics, end, pair, &touch);
-            contact->gap = touch.gap;
-        }
     }
 }
 
 pcs_status pcs_mechanism_advance(pcs_force_coupling *coupling, const pcs_force_trial *trial,
-                                 bool probe, pcs_error *error) {
+                                 const pcs_request *request, pcs_error *error) {
     pcs_mechanism *mechanism = coupling->mechanism;
     pcs_force_state *to = trial->to;
     uint32_t substeps = mechanism->step ? coupling->model->integrator.substeps : 0;
+    bool derivatives = mechanism->step && (request->tangent || request->jacobian);
+    pcs_step_log log = {&to->contacts[coupling->chunks], &coupling->impacts, to->reaction,
+                        trial->h};
     memset(to->reaction, 0, 6 * coupling->model->frame_count * sizeof *to->reaction);
-    to->contacts[coupling->chunks].count = 0;
+    log.contacts->count = 0;
+    if (derivatives && !pcs_tangent_begin(coupling, request))
+        return pcs_out_of_memory(error);
 
     const pcs_state *state = &trial->from->mechanism;
     pcs_interval interval = {.end = instant_within(coupling, trial, 0, 1)};
     for (uint32_t j = 0; j < substeps; j++) {
         pcs_state *next = j + 1 == substeps ? &to->mechanism : &mechanism->between[j % 2];
+        double start = (double)j / substeps, end = (j + 1.0) / substeps;
         interval.start = interval.end;
-        interval.end = instant_within(coupling, trial, (j + 1.0) / substeps, j % 2);
+        interval.end = instant_within(coupling, trial, end, j % 2);
         interval.h = trial->h / substeps;
         interval.kick = kick_of(mechanism, state, trial->impulse, 1.0 / substeps);
         PCS_TRY(pcs_step_advance(mechanism->step, &interval, state, next, error));
-        PCS_TRY(record_contacts(coupling, &interval, trial, probe, error));
-        if (!probe)
-            pcs_step_book(mechanism->step, &to->energy, &to->totals);
+        if (!pcs_step_log_contacts(mechanism->step, &log))
+            return pcs_out_of_memory(error);
+        pcs_step_book(mechanism->step, &to->energy, &to->totals);
+        if (derivatives && mechanism->variations.count > 0)
+            PCS_TRY(pcs_variations_advance(&mechanism->variations, mechanism->step, start, end,
+                                           0.5 * trial->h, error));
         /* The effort that is kept is the mean over the exchange. */
-        for (size_t row = 0; j > 0 && row < mechanism->multibody->dynamics.rows; row++)
-            next->effort[row] = (j * state->effort[row] + next->effort[row]) / (j + 1);
+        for (size_t e = 0; j > 0 && e < mechanism->multibody->dynamics.equations; e++)
+            next->effort[e] = (j * state->effort[e] + next->effort[e]) / (j + 1);
         state = next;
     }
     publish_nodes(mechanism->multibody, to);
-    interval.end.q = to->mechanism.q;
-    interval.end.v = to->mechanism.v;
-    finish_contacts(coupling, to, &interval.end);
+    sum_impulses(coupling, to);
+    if (derivatives)
+        pcs_tangent_finish(coupling, trial, request->jacobian);
     return PCS_OK;
 }

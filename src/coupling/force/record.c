@@ -54,7 +54,7 @@ static void describe_mechanism(pcs_force_coupling *coupling, pcs_force_state *st
                                pcs_snapshot *snapshot) {
     const pcs_model *model = coupling->model;
     const pcs_multibody *multibody = coupling->mechanism->multibody;
-    pcs_instant at = pcs_mechanism_instant(coupling, state);
+    pcs_instant at = pcs_mechanism_instant(state);
     for (size_t i = 0; i < model->body_count; i++)
         if (multibody->body_movers[i])
             state->bodies[snapshot->body_count++] = pcs_mover_frame(multibody->body_movers[i], &at);
@@ -156,7 +156,7 @@ void pcs_force_archive(pcs_coupling *base, size_t slot, pcs_archive *archive) {
     for (size_t i = 0; i <= coupling->chunks; i++)
         archive_contacts(model, &state->contacts[i], archive);
     if (has_mechanism)
-        pcs_state_archive(model, coupling->mechanism->step, &state->mechanism, archive);
+        pcs_state_archive(coupling->mechanism->step, &state->mechanism, archive);
     pcs_archive_ledger(archive, &state->energy, &state->totals);
     pcs_archive_section(archive, "force.initial_energy");
     pcs_archive_doubles(archive, &state->initial_energy, 1);

@@ -83,9 +83,9 @@ static void a_frame_gets_the_force_and_the_moment(void) {
                     1e-6);
         vec3 force = v3_step((vec3){0, 0, -2 * 9.81}, 2 * 0.5 * 4, out);
         CHECK_BELOW(v3_norm(v3_sub(v3_load(r.reply.reaction), force)), 0.01);
-        CHECK_BELOW(
-            v3_norm(v3_sub(v3_load(r.reply.reaction + 3), v3_cross(v3_scale(0.5, out), force))),
-            0.01);
+        /* The node has no spin, so the force's line goes through its centre. */
+        vec3 moment = v3_cross(v3_step((vec3){0, 0, 0.1}, 0.5, out), force);
+        CHECK_BELOW(v3_norm(v3_sub(v3_load(r.reply.reaction + 3), moment)), 0.01);
         rig_close(&r);
     }
 }

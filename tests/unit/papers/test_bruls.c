@@ -1,6 +1,5 @@
 /* Bruls, Acary and Cardona, "On the constraints formulation in the nonsmooth generalized-alpha
  * method". Accelerations and multipliers are not results, so these tests drive the integrator. */
-#include "geometry/planes.h"
 #include "integrators/integrator.h"
 #include "mechanics/multibody.h"
 #include "unit/engine/rig.h"
@@ -26,7 +25,7 @@ static pendulum pendulum_open(pcs_model *model) {
     for (size_t i = 0; i < 2; i++)
         pcs_state_init(&p.states[i], &multibody->dynamics, &scheme, &p.pool);
     pcs_multibody_start(multibody, p.states[0].q, p.states[0].v);
-    pcs_instant at = {.q = p.states[0].q, .v = p.states[0].v, .carriers = &pcs_ground};
+    pcs_instant at = {.q = p.states[0].q, .v = p.states[0].v};
     pcs_notes notes = {.pool = &p.pool};
     REQUIRE_OK(pcs_step_create(&multibody->dynamics, &scheme, p.solver, &at, &p.step, &error),
                error);
@@ -37,8 +36,7 @@ static pendulum pendulum_open(pcs_model *model) {
 
 static const pcs_state *pendulum_step(pendulum *p) {
     pcs_error error = {0};
-    pcs_interval interval = {
-        .start.carriers = &pcs_ground, .end.carriers = &pcs_ground, .h = p->model->step};
+    pcs_interval interval = {.h = p->model->step};
     pcs_state *next = &p->states[++p->steps % 2];
     if (pcs_step_advance(p->step, &interval, &p->states[1 - p->steps % 2], next, &error) != PCS_OK)
         end_test(error.message, __FILE__, __LINE__);

@@ -167,7 +167,8 @@ static void a_nearly_immobile_direction_takes_no_impulse(void) {
                                        (uint32_t[]){0},
                                        (double[]){2, 1, 0, 1, 2, 0, 0, 0, k * 1e-12},
                                        (double[]){-3, -1.5, 1e-17},
-                                       (double[]){0.5}};
+                                       (double[]){0.5},
+                                       NULL};
         double p[3] = {0}, u[3];
         REQUIRE_OK(pcs_solver_solve(solver, &problem, p, u, s.states, &s.tally, &s.error), s.error);
         CHECK_NEAR(p[0], 1.5, 1e-15);
@@ -234,9 +235,9 @@ static void a_jam_is_refused_with_its_problem(void) {
     CHECK_CONTAINS(pcs_solver_failed_problem(solver), "# facets: 16");
     s.free_velocity[0] = -1e-12;
     s.free_velocity[3] = 0.999e-12; /* the same but for noise */
-    pcs_solver_allow_noise(solver, 4e-15);
-    CHECK(pcs_solver_solve(solver, &problem, s.impulse, s.contact_velocity, s.states, &s.tally,
-                           &s.error) == PCS_OK);
+    pcs_solver_begin(solver, 4e-15);
+    CHECK(pcs_solver_solve_island(solver, &problem, s.impulse, s.contact_velocity, s.states,
+                                  &s.tally, &s.error) == PCS_OK);
     CHECK_BELOW(largest_difference(s.contact_velocity, NULL, 6), 4e-15);
     CHECK(!pcs_solver_failed_problem(solver));
     pcs_solver_free(&solver);

@@ -1,6 +1,6 @@
 /* Sparse matrices collected entry by entry, for set-up and for systems whose pattern changes. */
-#ifndef PCS_INTEGRATORS_TRIPLETS_H
-#define PCS_INTEGRATORS_TRIPLETS_H
+#ifndef PCS_BASE_TRIPLETS_H
+#define PCS_BASE_TRIPLETS_H
 
 #include <percuss/exchange.h>
 #include <percuss/status.h>

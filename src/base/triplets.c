@@ -1,4 +1,4 @@
-#include "integrators/triplets.h"
+#include "base/triplets.h"
 
 #include "base/memory.h"
 

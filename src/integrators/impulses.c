@@ -1,0 +1,123 @@
+/* The contact problem within an iteration. Its Delassus operator is kept with the matrix, while the
+ * residual follows the rows as they move. So the law is met with the geometry that the step ends
+ * in, whichever the operator was made with. */
+#include "integrators/step.h"
+
+#include <assert.h>
+#include <float.h>
+
+static bool is_frictionless(const pcs_step *step, pcs_level level) {
+    return level == PCS_ACCELERATION || (level == PCS_POSITION && step->friction_held);
+}
+
+pcs_status pcs_impulses_pose(pcs_step *step, pcs_level level, pcs_error *error) {
+    pcs_candidate *end = step->candidates + step->candidate_count;
+    step->engaged_count = 0;
+    for (pcs_candidate *candidate = step->candidates; candidate < end; candidate++) {
+        step->engaged_count += candidate->engaged;
+        if (!candidate->engaged)
+            candidate->memory.multiplier[level] = (vec3){0};
+    }
+    if (step->engaged_count == 0)
+        return PCS_OK;
+    pcs_delassus_contact *contact = step->problem =
+        pcs_delassus_begin(step->delassus, step->engaged_count);
+    if (!contact)
+        return pcs_out_of_memory(error);
+    for (const pcs_candidate *candidate = step->candidates; candidate < end; candidate++) {
+        if (!candidate->engaged)
+            continue;
+        pcs_contacts_jacobian(step->dynamics->contacts, step->motions, &candidate->row,
+                              &contact->jacobian);
+        contact->friction = is_frictionless(step, level) ? 0 : candidate->row.material->friction;
+        contact->impulse = candidate->memory.multiplier[level];
+        contact++->velocity = candidate->motion[level];
+    }
+    return PCS_OK;
+}
+
+void pcs_impulses_apply(const pcs_step *step, pcs_level level, double *x) {
+    const pcs_contacts *contacts = step->dynamics->contacts;
+    double weight = pcs_contact_end_weight(step);
+    for (size_t i = 0; i < step->candidate_count; i++) {
+        const pcs_candidate *candidate = &step->candidates[i];
+        vec3 impulse = candidate->memory.multiplier[level];
+        if (!candidate->engaged)
+            continue;
+        pcs_contacts_apply(contacts, step->motions, &candidate->row, v3_scale(weight, impulse), x);
+        if (weight < 1)
+            pcs_contacts_apply(contacts, step->start_motions, &candidate->start,
+                               v3_scale(1 - weight, impulse), x);
+    }
+}
+
+void pcs_impulses_discount(pcs_step *step, const pcs_combination weights) {
+    for (size_t i = 0; step->scheme.acceleration_level && i < step->candidate_count; i++) {
+        const pcs_candidate *candidate = &step->candidates[i];
+        const pcs_contact_memory *memory = &candidate->memory;
+        double given = pcs_combine(&step->formula, weights, memory->multiplier[PCS_ACCELERATION].x,
+                                   memory->past, 1);
+        pcs_contacts_apply(step->dynamics->contacts, step->motions, &candidate->row,
+                           (vec3){.x = -given}, step->delta);
+    }
+}
+
+/* What rounding leaves in the contacts' free motion. */
+static double rounding_at(const pcs_step *step, pcs_level level) {
+    double size = level == PCS_POSITION ? pcs_largest(step->to->q, step->dynamics->positions)
+                                        : pcs_step_speed(step);
+    return 8 * DBL_EPSILON * (level == PCS_ACCELERATION ? size / step->interval.h : size);
+}
+
+/* Leaves in delta the correction that would follow if the unknown impulses were zero. */
+static pcs_status find_free_motion(pcs_step *step, pcs_level level, pcs_error *error) {
+    pcs_impulses_apply(step, level, step->delta);
+    for (pcs_delassus_contact *c = step->problem; c < step->problem + step->engaged_count; c++) {
+        if (is_frictionless(step, level))
+            c->impulse.y = c->impulse.z = 0;
+        pcs_jacobian_apply(&c->jacobian, v3_scale(-1, c->impulse), step->delta);
+    }
+    pcs_matrix_solve(step->matrix, step->delta);
+    pcs_delassus_contact *contact = step->problem;
+    double sum = 0;
+    for (size_t i = 0; i < step->candidate_count; i++) {
+        if (!step->candidates[i].engaged)
+            continue;
+        contact->free_velocity =
+            v3_add(step->candidates[i].offset, pcs_jacobian_times(&contact->jacobian, step->delta));
+        sum += v3_sum_abs(contact++->free_velocity);
+    }
+    assert(contact == step->problem + step->engaged_count);
+    return isfinite(sum) ? PCS_OK
+                         : pcs_fail(error, PCS_NOT_CONVERGED, "the motion is no longer finite");
+}
+
+pcs_status pcs_impulses_solve(pcs_step *step, pcs_level level, pcs_error *error) {
+    if (step->engaged_count == 0) {
+        pcs_matrix_solve(step->matrix, step->delta);
+        return PCS_OK;
+    }
+    PCS_TRY(find_free_motion(step, level, error));
+    PCS_TRY(pcs_delassus_solve(step->delassus, rounding_at(step, level), &step->tally, error));
+    size_t order = pcs_step_order(step);
+    memset(step->spare, 0, order * sizeof *step->spare);
+    const pcs_delassus_contact *contact = step->problem;
+    for (size_t i = 0; i < step->candidate_count; i++) {
+        pcs_candidate *candidate = &step->candidates[i];
+        if (!candidate->engaged)
+            continue;
+        vec3 *multiplier = &candidate->memory.multiplier[level];
+        *multiplier = is_frictionless(step, level)
+                          ? (vec3){contact->impulse.x, multiplier->y, multiplier->z}
+                          : contact->impulse;
+        candidate->motion[level] = contact->velocity;
+        candidate->state = contact->state;
+        candidate->mobility = contact->mobility;
+        pcs_jacobian_apply(&contact->jacobian, contact->impulse, step->spare);
+        contact++;
+    }
+    pcs_matrix_solve(step->matrix, step->spare);
+    for (size_t i = 0; i < order; i++)
+        step->delta[i] += step->spare[i];
+    return PCS_OK;
+}

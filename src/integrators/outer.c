@@ -1,0 +1,72 @@
+#include "integrators/outer.h"
+
+#include "integrators/step.h"
+
+#include <assert.h>
+
+const pcs_instant *pcs_outer_begin(pcs_step *step, const pcs_interval *interval,
+                                   const pcs_state *from, pcs_state *to, bool singular) {
+    assert(step->scheme.splitting == PCS_SPLIT_JOINED && !step->dynamics->contacts);
+    step->singular = singular;
+    pcs_step_begin(step, interval, from, to);
+    pcs_step_select_modes(step);
+    return &step->interval.end;
+}
+
+bool pcs_outer_may_be_singular(const pcs_step *step) {
+    return !step->singular && pcs_matrix_has_loops(step->matrix);
+}
+
+pcs_status pcs_outer_factor(pcs_step *step, pcs_error *error) {
+    pcs_matrix_weights weights = pcs_jump_weights(step, step->formula.velocity[PCS_NEW], true);
+    pcs_step_evaluate(step);
+    return pcs_step_factor(step, &weights, error);
+}
+
+void pcs_outer_respond(pcs_step *step, double *impulse) {
+    memset(impulse + step->dynamics->dofs, 0, step->dynamics->equations * sizeof *impulse);
+    pcs_matrix_solve(step->matrix, impulse);
+}
+
+pcs_outer_equations pcs_outer_linearise(pcs_step *step) {
+    double gain = step->formula.velocity[PCS_NEW];
+    pcs_jump_residual(step, gain);
+    return (pcs_outer_equations){.residual = step->delta,
+                                 .gradient = step->equations.gradient,
+                                 .direction = step->direction,
+                                 .multiplier = step->multiplier[PCS_VELOCITY],
+                                 .redundant = pcs_matrix_redundant(step->matrix),
+                                 .force_time = gain,
+                                 .travel = step->formula.position[PCS_NEW] / gain,
+                                 .end_weight = step->end_weight};
+}
+
+pcs_status pcs_outer_correct(pcs_step *step, pcs_convergence *progress, const double *correction,
+                             double change, double *impulse, pcs_error *error) {
+    memcpy(step->delta, correction, pcs_step_order(step) * sizeof *correction);
+    PCS_TRY(pcs_convergence_assess(step, progress, change, error));
+    pcs_step_add_multipliers(step, PCS_VELOCITY);
+    for (size_t i = 0; i < step->dynamics->dofs; i++)
+        step->jump[i] += correction[i];
+    pcs_jump_separate(step, impulse);
+    return PCS_OK;
+}
+
+void pcs_outer_prescribe(pcs_step *step, const pcs_mover *point, vec3 position, vec3 velocity) {
+    vec3 jump = v3_sub(velocity, v3_load(step->coast + point->dof));
+    vec3 travel = v3_sub(position, v3_load(step->from->q + point->q));
+    v3_store(step->acceleration + point->dof, (vec3){0});
+    v3_store(step->jump + point->dof, jump);
+    v3_store(step->drift + point->dof, v3_step(travel, -step->jump_travel, jump));
+}
+
+void pcs_outer_place(pcs_step *step) {
+    pcs_step_place(step);
+}
+
+pcs_status pcs_outer_finish(pcs_step *step, pcs_error *error) {
+    PCS_TRY(pcs_step_project(step, false, error));
+    if (step->singular)
+        PCS_TRY(pcs_jump_restore(step, error));
+    return pcs_step_finish(step, error);
+}
