@@ -38,9 +38,9 @@ bool pcs_log_contact(pcs_contact_list *list, pcs_contact contact) {
 
 bool pcs_log_impact(pcs_impact_list *list, const pcs_contact *contact, double gap, double opening,
                     double speed, double t, double h) {
-    if (opening >= -pcs_speed_resolution * speed)
+    double delay;
+    if (!pcs_contact_struck(gap, opening, speed, h, &delay))
         return true;
-    double delay = pcs_min(pcs_max(gap / -opening, -h), h);
     return pcs_impacts_add(
         list, (pcs_impact){contact->pair, t + delay, -opening, contact->normal_impulse});
 }

@@ -32,9 +32,18 @@ static inline bool pcs_impacts_add(pcs_impact_list *list, pcs_impact impact) {
     return true;
 }
 
-/* Logs an impact if a contact that took load anew, in the step from `t` to `t + h`, was struck.
- * `gap` and `opening` are those at `t`, and `speed` is the scale of the velocities, below whose
- * rounding there is no approach. False if memory ran out. */
+/* Whether a contact that takes load anew was struck, and if so how long after the instant of `gap`
+ * and `opening`. `speed` is the scale of the velocities, below whose rounding there is no approach.
+ */
+static inline bool pcs_contact_struck(double gap, double opening, double speed, double h,
+                                      double *delay) {
+    if (opening >= -pcs_speed_resolution * speed)
+        return false;
+    *delay = pcs_min(pcs_max(gap / -opening, -h), h);
+    return true;
+}
+
+/* Logs such a contact of the step from `t` to `t + h`. False if memory ran out. */
 bool pcs_log_impact(pcs_impact_list *list, const pcs_contact *contact, double gap, double opening,
                     double speed, double t, double h);
 
