@@ -5,6 +5,12 @@
  * step over the angle to a singular pose. This many such turns from one, it is still quick. */
 static const double safe_turns = 3;
 
+/* A step ends at a singular pose if its angle to it has shrunk to this share. */
+static const double crossing_share = 0.25;
+
+/* A mechanism that stays this near a singular pose is in it: the square of an angle. */
+static const double staying_margin = 1e-4;
+
 /* sqrt(G inverse(M) G') for one equation. */
 static double equation_size(pcs_step *step, const double *gradient, size_t equation) {
     pcs_dynamics *dynamics = step->dynamics;
@@ -69,14 +75,26 @@ void pcs_step_add_multipliers(pcs_step *step, pcs_level level) {
         step->multiplier[level][e] += change[e];
 }
 
-static double singular_margin(const pcs_step *step) {
-    return safe_turns * safe_turns *
-           pcs_matrix_turning(step->matrix, step->start_equations.gradient,
+static double turning(const pcs_step *step) {
+    return pcs_matrix_turning(step->matrix, step->start_equations.gradient,
                               step->equations.gradient);
+}
+
+static double singular_margin(const pcs_step *step) {
+    double margin = safe_turns * safe_turns * turning(step);
+    return step->singular == PCS_STAYING ? pcs_max(margin, staying_margin) : margin;
 }
 
 bool pcs_step_is_nearly_singular(const pcs_step *step) {
     return pcs_matrix_has_loops(step->matrix) && step->least_independence < singular_margin(step);
+}
+
+bool pcs_step_may_be_singular(const pcs_step *step, pcs_status status) {
+    if (!pcs_matrix_has_loops(step->matrix))
+        return false;
+    if (status == PCS_SOLVER_FAILED)
+        return step->least_independence < staying_margin || pcs_step_is_nearly_singular(step);
+    return status == PCS_NOT_CONVERGED;
 }
 
 void pcs_step_rank_start(pcs_step *step) {
@@ -93,9 +111,39 @@ void pcs_step_rank_start(pcs_step *step) {
             step->multiplier[PCS_VELOCITY][e] = step->multiplier[PCS_ACCELERATION][e] = 0;
 }
 
+static size_t count_redundant(const pcs_step *step) {
+    size_t count = 0;
+    for (size_t e = 0; e < step->dynamics->equations; e++)
+        count += pcs_matrix_redundant(step->matrix)[e];
+    return count;
+}
+
+/* Paths cross at a singular pose, and right at it the weakest equations would choose among them by
+ * the step's own error. So they wait for the next step, which ends well past it. */
+static void look_for_crossing(pcs_step *step) {
+    double least = pcs_matrix_rank(step->matrix, &step->start_equations, 0);
+    size_t before = count_redundant(step);
+    double margin = crossing_share * crossing_share * pcs_min(least, singular_margin(step));
+    pcs_matrix_rank(step->matrix, &step->equations, margin);
+    step->end_margin = count_redundant(step) > before ? margin : 0;
+}
+
 void pcs_step_rank_end(pcs_step *step) {
     pcs_step_evaluate(step);
-    step->least_independence = pcs_matrix_rank(step->matrix, &step->equations, 0);
+    if (step->singular == PCS_STAYING)
+        step->end_margin = pcs_max(step->end_margin, singular_margin(step));
+    else if (step->singular && step->end_margin == 0)
+        look_for_crossing(step);
+    step->least_independence = pcs_matrix_rank(step->matrix, &step->equations, step->end_margin);
+}
+
+double pcs_step_waiting_error(const pcs_step *step) {
+    if (step->end_margin == 0)
+        return 0;
+    /* They drift by the step's turn times their angle to the others. */
+    double square = turning(step), drift = square + sqrt(square * step->end_margin);
+    return pcs_largest(step->start_equations.value, step->dynamics->equations) +
+           pcs_max(step->dynamics->length, 1) * drift;
 }
 
 pcs_status pcs_step_check_equations(const pcs_step *step, const double *residual, double limit,

@@ -13,6 +13,9 @@ enum { SETTLING_ITERATIONS = 3 };
  * iterations, not accuracy. */
 static const double negligible_move = 1e-4;
 
+/* A change of the multipliers below this share of them is no sign of trouble. */
+static const double negligible_stress = 1e-3;
+
 double pcs_step_speed(const pcs_step *step) {
     size_t dofs = step->dynamics->dofs;
     return pcs_largest(step->to->v, dofs) +
@@ -31,6 +34,20 @@ static const char *restless_item(const pcs_step *step) {
         if (!(fabs(step->delta[i]) <= fabs(step->delta[worst])))
             worst = i;
     return step->dynamics->methods->name_of(step->dynamics, worst);
+}
+
+/* A joined step's matrix has the gradient in place of the impulses' direction. Near a singular pose
+ * the multipliers can then run away in a stress that hardly moves anything, but spoils the history.
+ */
+static bool stress_is_unsettled(const pcs_step *step, pcs_convergence *progress) {
+    if (step->scheme.splitting != PCS_SPLIT_JOINED || !pcs_matrix_has_loops(step->matrix))
+        return false;
+    size_t count = step->dynamics->equations;
+    double last = progress->stress;
+    progress->stress = pcs_largest(step->delta + step->dynamics->dofs, count);
+    return progress->count > 1 && progress->stress > cycling_ratio * last &&
+           progress->stress >
+               negligible_stress * pcs_largest(step->multiplier[PCS_VELOCITY], count);
 }
 
 pcs_status pcs_convergence_assess(const pcs_step *step, pcs_convergence *progress, double change,
@@ -52,8 +69,8 @@ pcs_status pcs_convergence_assess(const pcs_step *step, pcs_convergence *progres
     progress->cycling = progress->count > SETTLING_ITERATIONS && ratio > cycling_ratio;
     progress->first = later ? progress->first : change;
     progress->last = change;
-    if (!progress->done && ratio > cycling_ratio && !step->singular &&
-        pcs_step_is_nearly_singular(step))
+    bool stuck = stress_is_unsettled(step, progress) || (!progress->done && ratio > cycling_ratio);
+    if (stuck && !step->singular && pcs_step_is_nearly_singular(step))
         return pcs_fail(error, PCS_NOT_CONVERGED, "%s is too near a singular pose", progress->task);
     if (!progress->done && progress->count >= step->scheme.max_iterations)
         return pcs_fail(error, PCS_NOT_CONVERGED,

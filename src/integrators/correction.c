@@ -30,7 +30,9 @@ static void lacking_values(pcs_step *step) {
 }
 
 static pcs_status check_values(const pcs_step *step, pcs_error *error) {
-    return pcs_step_check_equations(step, step->equations.value, largest_error, "m or rad", error);
+    return pcs_step_check_equations(step, step->equations.value,
+                                    largest_error + pcs_step_waiting_error(step), "m or rad",
+                                    error);
 }
 
 pcs_status pcs_solve_correction(pcs_step *step, double weight, bool with_contacts, double *moved,

@@ -108,6 +108,7 @@ typedef struct pcs_convergence {
     double unit; /* turns the unknown into a velocity */
     uint32_t count;
     double first, last; /* changes, as velocities */
+    double stress;      /* the last change of the multipliers */
     bool refresh;       /* the next iteration needs a new matrix */
     bool cycling;       /* the changes have stopped shrinking */
     bool done;

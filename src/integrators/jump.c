@@ -71,8 +71,9 @@ static pcs_status check_rates(pcs_step *step, pcs_error *error) {
         return PCS_OK;
     pcs_step_evaluate(step);
     pcs_step_lacking_rates(step);
-    return pcs_step_check_equations(step, step->delta + step->dynamics->dofs,
-                                    largest_error * pcs_step_resolution(step), "m/s or rad/s",
+    double limit =
+        largest_error * pcs_step_resolution(step) + pcs_step_waiting_error(step) / step->interval.h;
+    return pcs_step_check_equations(step, step->delta + step->dynamics->dofs, limit, "m/s or rad/s",
                                     error);
 }
 

@@ -7,7 +7,7 @@
 const pcs_instant *pcs_outer_begin(pcs_step *step, const pcs_interval *interval,
                                    const pcs_state *from, pcs_state *to, bool singular) {
     assert(step->scheme.splitting == PCS_SPLIT_JOINED && !step->dynamics->contacts);
-    step->singular = singular;
+    step->singular = singular ? PCS_PASSING : PCS_REGULAR;
     pcs_step_begin(step, interval, from, to);
     pcs_step_select_modes(step);
     return &step->interval.end;
@@ -20,6 +20,9 @@ bool pcs_outer_may_be_singular(const pcs_step *step) {
 pcs_status pcs_outer_factor(pcs_step *step, pcs_error *error) {
     pcs_matrix_weights weights = pcs_jump_weights(step, step->formula.velocity[PCS_NEW], true);
     pcs_step_evaluate(step);
+    if (pcs_step_factor(step, &weights, NULL) == PCS_OK)
+        return PCS_OK;
+    pcs_step_rank_end(step); /* the predicted pose may be singular */
     return pcs_step_factor(step, &weights, error);
 }
 

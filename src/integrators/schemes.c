@@ -121,7 +121,7 @@ static pcs_status advance_iterated(pcs_step *step, pcs_error *error) {
 }
 
 static pcs_status attempt(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
-                          pcs_state *to, bool singular, pcs_error *error) {
+                          pcs_state *to, pcs_singularity singular, pcs_error *error) {
     static pcs_status (*const arrangements[])(pcs_step *, pcs_error *) = {
         [PCS_SPLIT_JOINED] = advance_joined,
         [PCS_SPLIT_DECOUPLED] = advance_decoupled,
@@ -134,8 +134,13 @@ static pcs_status attempt(pcs_step *step, const pcs_interval *interval, const pc
 
 pcs_status pcs_step_advance(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
                             pcs_state *to, pcs_error *error) {
-    pcs_status status = attempt(step, interval, from, to, false, error);
-    if (status == PCS_NOT_CONVERGED && pcs_matrix_has_loops(step->matrix))
-        status = attempt(step, interval, from, to, true, error);
+    pcs_status status = attempt(step, interval, from, to, PCS_REGULAR, error);
+    bool singular = pcs_step_may_be_singular(step, status);
+    if (singular)
+        status = attempt(step, interval, from, to, PCS_PASSING, error);
+    /* If that fails too, the earlier message is the one that names the cause. */
+    if (singular && (status == PCS_NOT_CONVERGED || status == PCS_SOLVER_FAILED) &&
+        attempt(step, interval, from, to, PCS_STAYING, NULL) == PCS_OK)
+        status = PCS_OK;
     return status == PCS_OK ? pcs_step_finish(step, error) : status;
 }

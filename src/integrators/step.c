@@ -128,9 +128,11 @@ static void guess_unknowns(pcs_step *step) {
         step->jump[i] = joined ? lacking - gain * from->past[i] : 0;
         step->shift[i] = 0;
     }
+    /* Near a singular pose the last efforts are a stress that can make the matrix indefinite. */
+    bool warm = joined && !step->singular;
     for (size_t e = 0; e < step->dynamics->equations; e++) {
         step->multiplier[PCS_POSITION][e] = 0;
-        step->multiplier[PCS_VELOCITY][e] = joined ? step->interval.h * from->effort[e] : 0;
+        step->multiplier[PCS_VELOCITY][e] = warm ? step->interval.h * from->effort[e] : 0;
         step->multiplier[PCS_ACCELERATION][e] = from->force[e];
     }
 }
@@ -157,6 +159,7 @@ void pcs_step_begin(pcs_step *step, const pcs_interval *interval, const pcs_stat
     step->interval.end.q = to->q;
     step->interval.end.v = to->v;
     step->tally = (pcs_solver_tally){0};
+    step->end_margin = 0;
     step->candidate_count = step->engaged_count = 0;
     step->shifted = step->friction_held = step->geometry_held = false;
 

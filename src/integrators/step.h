@@ -22,6 +22,10 @@ typedef struct pcs_candidate {
     pcs_row start, row;
 } pcs_candidate;
 
+/* Near a singular pose the weakest equations are left out of the smooth motion. A step that passes
+ * the pose imposes them after it; where contacts hold the mechanism there, they wait. */
+typedef enum pcs_singularity { PCS_REGULAR, PCS_PASSING, PCS_STAYING } pcs_singularity;
+
 struct pcs_step {
     pcs_dynamics *dynamics;
     pcs_scheme scheme;
@@ -47,10 +51,9 @@ struct pcs_step {
     const double *direction; /* of the constraints' impulses: their gradient, or `blend` */
     double *blend, *curvature;
     pcs_constraint_use *use;
-    /* Near a singular pose the weakest equations are left out of the smooth motion, and imposed
-     * after it. */
-    bool singular;
+    pcs_singularity singular;
     double least_independence; /* see pcs_matrix_rank */
+    double end_margin;         /* likewise; zero unless the step ends at such a pose */
 
     pcs_frame *start_motions, *motions; /* of the contacts' ends */
     pcs_candidate *candidates;
@@ -114,8 +117,12 @@ void pcs_step_add_multipliers(pcs_step *step, pcs_level level);
 /* Decides which equations are redundant at the start of the step, or at its end. */
 void pcs_step_rank_start(pcs_step *step);
 void pcs_step_rank_end(pcs_step *step);
+/* How far off the equations that wait for the next step may be [m or rad]. */
+double pcs_step_waiting_error(const pcs_step *step);
 /* Whether the step comes so near a singular pose that its iteration may not converge. */
 bool pcs_step_is_nearly_singular(const pcs_step *step);
+/* Whether a singular pose can be why the step ended with `status`. */
+bool pcs_step_may_be_singular(const pcs_step *step, pcs_status status);
 /* An error if the equations that `residual` belongs to cannot all be met. */
 pcs_status pcs_step_check_equations(const pcs_step *step, const double *residual, double limit,
                                     const char *unit, pcs_error *error);
