@@ -23,6 +23,7 @@ MODEL = HERE / "walker.yaml"
 DECK = HERE.parent / "mbdyn/walker/walker.mbd"
 START = 0.35  # s, until the crank is up to speed
 STEP_OF_GAIT = 1.0  # s, half a turn, after which the other four feet do the same
+SQUARE = "planes.floor.tangent=[1, 0, 0]"  # fixes the facets, one square to the path
 ONE_TURN = f"time.end={START + 2 * STEP_OF_GAIT}"
 SOLVERS = ("auto", "lemke", "siconos-lemke", "avi-caoferris", "pivot", "newton-fb")
 
@@ -60,8 +61,8 @@ def compare_hosts(runner: Runner) -> list[dict[str, str]]:
 
 def compare_cones(runner: Runner) -> list[dict[str, str]]:
     faceted, askew = "contact.cone=faceted", "planes.floor.tangent=[1, 0.1, 0]"
-    variants = {"exact": [askew], "16-facets": [faceted],
-                "16-facets-lemke": [faceted, "contact.solver=lemke"],
+    variants = {"exact": [askew], "16-facets": [faceted, SQUARE],
+                "16-facets-lemke": [faceted, SQUARE, "contact.solver=lemke"],
                 "16-facets-askew": [faceted, askew],
                 "64-facets-askew": [faceted, askew, "contact.facets=64"]}
     rows = []
@@ -78,7 +79,7 @@ def compare_cones(runner: Runner) -> list[dict[str, str]]:
 def compare_solvers(runner: Runner) -> list[dict[str, str]]:
     solvers = runner.solvers()
     swaps = [{"at": START + i * STEP_OF_GAIT, "solver": name} for i, name in enumerate(solvers)]
-    output = runner.run("swaps", ["run", MODEL], "contact.cone=faceted",
+    output = runner.run("swaps", ["run", MODEL], "contact.cone=faceted", SQUARE,
                         f"contact.swaps={json.dumps(swaps)}",
                         f"time.end={START + len(solvers) * STEP_OF_GAIT}")
     steps = read_table(output / "steps.csv")

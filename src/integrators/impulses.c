@@ -30,6 +30,7 @@ pcs_status pcs_impulses_pose(pcs_step *step, pcs_level level, pcs_error *error) 
         pcs_contacts_jacobian(step->dynamics->contacts, step->motions, &candidate->row,
                               &contact->jacobian);
         contact->friction = is_frictionless(step, level) ? 0 : candidate->row.material->friction;
+        contact->turns = !candidate->row.material->fixed_facets;
         contact->impulse = candidate->memory.multiplier[level];
         contact++->velocity = candidate->motion[level];
     }

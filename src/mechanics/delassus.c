@@ -27,8 +27,9 @@ void pcs_delassus_free(pcs_delassus **delassus) {
     pcs_delassus *own = *delassus;
     if (!own)
         return;
-    void *arrays[] = {own->contacts, own->members, own->islands, own->chains, own->row_start,
-                      own->column,   own->blocks,  own->numbers, own->states, own->inverse};
+    void *arrays[] = {own->contacts,  own->members, own->islands, own->chains,
+                      own->row_start, own->column,  own->blocks,  own->numbers,
+                      own->states,    own->inverse, own->turns};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         free(arrays[i]);
     pcs_sprung_matrix_free(&own->sprung);
@@ -45,7 +46,8 @@ pcs_delassus_contact *pcs_delassus_begin(pcs_delassus *d, size_t count) {
                 PCS_RESERVE(d->islands, d->island_capacity, count) &&
                 PCS_RESERVE(d->row_start, d->row_capacity, 2 * count) &&
                 PCS_RESERVE(d->numbers, d->number_capacity, 10 * count) &&
-                PCS_RESERVE(d->states, d->state_capacity, count);
+                PCS_RESERVE(d->states, d->state_capacity, count) &&
+                PCS_RESERVE(d->turns, d->turn_capacity, count);
     return fits ? d->contacts : NULL;
 }
 
@@ -132,6 +134,7 @@ static pcs_contact_problem problem_of(pcs_delassus *d, const pcs_delassus_island
         v3_store(impulse + 3 * (n + i), contact->velocity);
         v3_store(free_velocity + 3 * i, contact->free_velocity);
         friction[i] = contact->friction;
+        d->turns[i] = contact->turns;
     }
     d->island = island;
     return (pcs_contact_problem){n,
@@ -140,7 +143,8 @@ static pcs_contact_problem problem_of(pcs_delassus *d, const pcs_delassus_island
                                  d->blocks + 9 * island->first_block,
                                  free_velocity,
                                  friction,
-                                 island->implicit ? &d->form : NULL};
+                                 island->implicit ? &d->form : NULL,
+                                 d->turns};
 }
 
 static pcs_status solve_island(pcs_delassus *d, const pcs_delassus_island *island,

@@ -42,10 +42,11 @@ struct pcs_delassus {
     uint32_t *row_start, *column; /* an island's rows start at row_start[first + its index] */
     double *blocks, *numbers;
     pcs_contact_state *states;
+    bool *turns;
     pcs_block *inverse;
     pcs_sprung_matrix sprung;
     size_t contact_capacity, member_capacity, island_capacity, row_capacity, column_capacity,
-        block_capacity, number_capacity, state_capacity, inverse_capacity;
+        block_capacity, number_capacity, state_capacity, turn_capacity, inverse_capacity;
 };
 
 static inline uint32_t *pcs_island_rows(const pcs_delassus *delassus,

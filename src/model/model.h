@@ -73,6 +73,7 @@ typedef struct pcs_material {
     double restitution;
     double tangential_restitution;
     double friction;
+    bool fixed_facets; /* the plane gives a `tangent`; otherwise they follow the slip */
     pcs_penalty penalty;
 } pcs_material;
 

@@ -81,6 +81,7 @@ static void read_pose(const pcs_field *item, const pcs_frame *carrier, pcs_plane
         return;
     vec3 normal = v3_load(plane->axes[0]), tangent = v3_tangent(normal);
     if (pcs_field_direction(item, "tangent", plane->axes[1])) {
+        plane->material.fixed_facets = true;
         vec3 across = v3_cross(normal, v3_load(plane->axes[1]));
         if (v3_norm(across) < 1e-6)
             pcs_field_fail(item, "tangent", "the tangent is parallel to the normal");

@@ -3,6 +3,7 @@
 #define PCS_SOLVER_CONE_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct pcs_cone {
@@ -16,6 +17,13 @@ typedef enum pcs_cone_part { PCS_CONE_INSIDE, PCS_CONE_SIDE, PCS_CONE_CORNER } p
 
 /* `normals` needs room for `facets` pairs, and must outlive the cone. */
 pcs_cone pcs_cone_make(uint32_t facets, double (*normals)[2]);
+
+/* The section that a contact's answer obeys. Facets that turn with the slip act only where they
+ * touch the disc; see turning.h. */
+static inline const pcs_cone *pcs_acting_cone(const pcs_cone *cone, bool turns) {
+    static const pcs_cone disc = {0};
+    return turns ? &disc : cone;
+}
 
 /* The index of the facet whose normal is nearest in direction to (x, y). */
 static inline uint32_t pcs_cone_facet(const pcs_cone *cone, double x, double y) {

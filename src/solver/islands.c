@@ -35,7 +35,8 @@ bool pcs_islands_find(pcs_islands *islands, const pcs_contact_problem *problem) 
     for (uint32_t i = 0; i < n; i++)
         islands->members[start[label[i]] + place[i]] = i;
     return islands->count <= 1 ||
-           PCS_RESERVE(islands->numbers, islands->number_capacity, 4 * n + 9 * blocks);
+           (PCS_RESERVE(islands->numbers, islands->number_capacity, 4 * n + 9 * blocks) &&
+            PCS_RESERVE(islands->turns, islands->turn_capacity, n));
 }
 
 pcs_contact_problem pcs_islands_extract(pcs_islands *islands, const pcs_contact_problem *problem,
@@ -59,12 +60,15 @@ pcs_contact_problem pcs_islands_extract(pcs_islands *islands, const pcs_contact_
         row_start[i + 1] = row_start[i] + (uint32_t)length;
         memcpy(velocity + 3 * i, problem->free_velocity + 3 * members[i], 3 * sizeof *velocity);
         friction[i] = problem->friction[members[i]];
+        islands->turns[i] = problem->turns && problem->turns[members[i]];
     }
-    return (pcs_contact_problem){count, row_start, column, blocks, velocity, friction, NULL};
+    return (pcs_contact_problem){count,    row_start, column, blocks,
+                                 velocity, friction,  NULL,   islands->turns};
 }
 
 void pcs_islands_free(pcs_islands *islands) {
     free(islands->indices);
     free(islands->numbers);
+    free(islands->turns);
     *islands = (pcs_islands){0};
 }

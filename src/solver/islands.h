@@ -12,7 +12,8 @@ typedef struct pcs_islands {
     uint32_t *place;   /* of each contact within its island */
     uint32_t *indices;
     double *numbers;
-    size_t index_capacity, number_capacity;
+    bool *turns;
+    size_t index_capacity, number_capacity, turn_capacity;
 } pcs_islands;
 
 /* False if memory ran out. */

@@ -39,7 +39,7 @@ pcs_verdict pcs_judge(const pcs_island *island, const double *impulse, double *v
                      ? v3_add(v3_load(velocity + 3 * i), v3_load(problem->free_velocity + 3 * i))
                      : pcs_contact_velocity(problem, i, impulse);
         vec3 p = v3_scale(island->mobility[i], v3_load(impulse + 3 * i));
-        vec3 error = pcs_law_error(island->cone, problem->friction[i], p, u);
+        vec3 error = pcs_law_error(pcs_cone_of(island, i), problem->friction[i], p, u);
         v3_store(velocity + 3 * i, u);
         worst = pcs_max(worst, largest_magnitude(error));
         largest = pcs_max(largest, largest_magnitude(p));
@@ -58,7 +58,7 @@ bool pcs_confine(const pcs_island *island, double *impulse) {
             continue;
         }
         double radius = island->problem.friction[i] * p[0], nearest[2] = {p[1], p[2]};
-        pcs_cone_project(island->cone, radius, nearest, outward);
+        pcs_cone_project(pcs_cone_of(island, i), radius, nearest, outward);
         if (fabs(nearest[0] - p[1]) + fabs(nearest[1] - p[2]) > PCS_ROUNDING / 2 * radius) {
             v3_store(p, (vec3){p[0], nearest[0], nearest[1]});
             moved = true;

@@ -19,6 +19,10 @@ typedef struct pcs_island {
 pcs_island pcs_island_make(pcs_contact_problem problem, const pcs_cone *cone, double tolerance,
                            double *mobility);
 
+static inline const pcs_cone *pcs_cone_of(const pcs_island *island, size_t contact) {
+    return pcs_acting_cone(island->cone, island->problem.turns && island->problem.turns[contact]);
+}
+
 /* One contact's part of W p + free_velocity, if W has all its blocks. */
 static inline vec3 pcs_contact_velocity(const pcs_contact_problem *problem, size_t contact,
                                         const double *impulse) {

@@ -115,7 +115,7 @@ static vec3 classify(contact *c, const pcs_island *island, size_t i, vec3 p, vec
         return (vec3){p.x, 0, 0};
 
     double tangential[2] = {trial.y, trial.z}, outward[2];
-    pcs_cone_part part = pcs_cone_project(island->cone, radius, tangential, outward);
+    pcs_cone_part part = pcs_cone_project(pcs_cone_of(island, i), radius, tangential, outward);
     /* Friction that would turn round tries sticking first, or it may swing to and fro for ever. */
     if (part == PCS_CONE_INSIDE || trial.y * p.y + trial.z * p.z < 0) {
         c->size = 3;
@@ -131,7 +131,7 @@ static vec3 classify(contact *c, const pcs_island *island, size_t i, vec3 p, vec
     c->size = 2;
     c->direction[0] = (vec3){1, friction * outward[0], friction * outward[1]};
     c->direction[1] = c->equation[1] = across;
-    if (island->cone->facets == 0)
+    if (pcs_cone_of(island, i)->facets == 0)
         c->curvature = mobility * ((trial.y * outward[0] + trial.z * outward[1]) / radius - 1);
     return v3_step(v3_scale(p.x, c->direction[0]), v3_dot(across, p), across);
 }

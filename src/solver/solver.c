@@ -4,6 +4,7 @@
 #include "solver/automatic.h"
 #include "solver/islands.h"
 #include "solver/problem_text.h"
+#include "solver/turning.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -27,6 +28,7 @@ struct pcs_solver {
     pcs_islands islands;
     pcs_search_space search;
     pcs_scaled_space scaled;
+    pcs_turning turning;
     double *numbers, *gathered;
     pcs_contact_state *states;
     size_t capacity, gathered_capacity, state_capacity;
@@ -69,6 +71,7 @@ void pcs_solver_free(pcs_solver **solver) {
     pcs_islands_free(&old->islands);
     pcs_search_space_free(&old->search);
     pcs_scaled_space_free(&old->scaled);
+    free(old->turning.numbers);
     free(old->numbers);
     free(old->gathered);
     free(old->states);
@@ -129,6 +132,7 @@ typedef struct task {
     const double *guess;
     double tolerance;
     pcs_solution answer;
+    bool turned; /* the last attempt ended on the island of solver->turning */
 } task;
 
 static pcs_status run_on_lcp(pcs_solver *solver, const pcs_algorithm *method, task *t,
@@ -143,11 +147,8 @@ static pcs_status run_on_lcp(pcs_solver *solver, const pcs_algorithm *method, ta
     return PCS_OK;
 }
 
-static pcs_status run_on_island(pcs_solver *solver, const pcs_algorithm *method, task *t,
-                                pcs_error *error) {
-    const pcs_island *island = t->island;
-    pcs_solution *answer = &t->answer;
-    memcpy(answer->impulse, t->guess, 3 * island->problem.count * sizeof *t->guess);
+static pcs_status run_from_guess(pcs_solver *solver, const pcs_algorithm *method,
+                                 const pcs_island *island, pcs_solution *answer, pcs_error *error) {
     if (method->kind == PCS_ALGORITHM_AUTO)
         return pcs_solve_automatically(&solver->search, &solver->scaled, island, answer)
                    ? PCS_OK
@@ -159,6 +160,30 @@ static pcs_status run_on_island(pcs_solver *solver, const pcs_algorithm *method,
     PCS_TRY(pcs_scaled_solve(&solver->scaled, method, island, answer->impulse, &answer->iterations,
                              error));
     pcs_settle(island, answer);
+    return PCS_OK;
+}
+
+/* A solver of LCPs gets the polygons at the headings that `auto` finds. Ours need them only if they
+ * find no answer on the discs. */
+static pcs_status run_on_island(pcs_solver *solver, const pcs_algorithm *method, task *t,
+                                pcs_error *error) {
+    const pcs_island *island = t->island;
+    pcs_solution *answer = &t->answer;
+    memcpy(answer->impulse, t->guess, 3 * island->problem.count * sizeof *t->guess);
+    if (!pcs_has_turning_facets(island))
+        return run_from_guess(solver, method, island, answer, error);
+    bool on_discs = method->kind == PCS_ALGORITHM_AUTO || method->kind == PCS_ALGORITHM_NEWTON;
+    uint64_t iterations = answer->iterations;
+    PCS_TRY(run_from_guess(solver, on_discs ? method : pcs_algorithm_at(0), island, answer, error));
+    if (on_discs && (island->problem.form || pcs_passes(answer->verdict, t->tolerance)))
+        return PCS_OK;
+    if (!on_discs)
+        answer->iterations = iterations;
+    t->turned = pcs_turn(&solver->turning, island, answer);
+    if (!t->turned)
+        return pcs_out_of_memory(error);
+    PCS_TRY(run_from_guess(solver, method, &solver->turning.island, answer, error));
+    pcs_turn_back(&solver->turning, island, answer);
     return PCS_OK;
 }
 
@@ -281,7 +306,8 @@ pcs_status pcs_solver_solve_island(pcs_solver *solver, const pcs_contact_problem
               .answer = {.impulse = impulse, .velocity = velocity}};
     pcs_status status = solve_island(solver, &t, tally, error);
     if (status == PCS_SOLVER_FAILED && !problem->form)
-        solver->failed_problem = pcs_problem_text(problem, solver->cone.facets);
+        solver->failed_problem = pcs_problem_text(
+            t.turned ? &solver->turning.island.problem : problem, solver->cone.facets);
     for (size_t i = 0; status == PCS_OK && i < n; i++)
         states[i] = state_of(&island, &t.answer, i);
     return status;

@@ -32,6 +32,7 @@ typedef struct pcs_contact_problem {
     const double *free_velocity;
     const double *friction;     /* one for each contact */
     pcs_contact_operator *form; /* if not NULL, the blocks are only the diagonal ones */
+    const bool *turns; /* for each contact, whether its facets follow the slip; NULL: none do */
 } pcs_contact_problem;
 
 const double *pcs_diagonal_block(const pcs_contact_problem *problem, size_t contact);

@@ -46,7 +46,7 @@ static void sweep(const pcs_sweeps *sweeps, const pcs_island *island, double *im
         p[0] = normal;
         p[1] -= step[1] * (u.y + w[3] * push);
         p[2] -= step[1] * (u.z + w[6] * push);
-        pcs_cone_project(island->cone, problem->friction[i] * normal, p + 1, outward);
+        pcs_cone_project(pcs_cone_of(island, i), problem->friction[i] * normal, p + 1, outward);
     }
 }
 

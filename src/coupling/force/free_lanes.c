@@ -213,7 +213,8 @@ static inline void advance_quads(const lane_setting *s, const lane_arrays *a, si
             }
         }
         for (size_t k = 0, i = first; k < quads; k++, i += QUAD) {
-            project(&s->sweep->cone, s->floor.material.friction, &batch[k]);
+            project(pcs_plane_cone(&s->sweep->cone, &s->floor.material), s->floor.material.friction,
+                    &batch[k]);
             if (more)
                 fetch(a->impulse, i);
         }

@@ -8,6 +8,7 @@ void pcs_corner_work_free(pcs_corner_work *work) {
     free(work->indices);
     free(work->numbers);
     free(work->states);
+    free(work->turns);
 }
 
 /* For a unit mass, the block of two planes holds the products of their axes. */
@@ -32,7 +33,8 @@ static bool pose(pcs_corner_work *work, const pcs_near_plane *near, size_t count
                  vec3 free, pcs_contact_problem *problem) {
     if (!PCS_RESERVE(work->indices, work->index_capacity, count * count + count + 1) ||
         !PCS_RESERVE(work->numbers, work->number_capacity, 9 * count * count + 10 * count) ||
-        !PCS_RESERVE(work->states, work->state_capacity, count))
+        !PCS_RESERVE(work->states, work->state_capacity, count) ||
+        !PCS_RESERVE(work->turns, work->turn_capacity, count))
         return false;
     double *law = work->numbers + 6 * count, *friction = law + 3 * count,
            *blocks = friction + count;
@@ -41,8 +43,10 @@ static bool pose(pcs_corner_work *work, const pcs_near_plane *near, size_t count
     for (size_t i = 0; i < count; i++) {
         v3_store(law + 3 * i, pcs_free_law_velocity(&near[i], before, free));
         friction[i] = near[i].plane->material.friction;
+        work->turns[i] = !near[i].plane->material.fixed_facets;
     }
-    *problem = (pcs_contact_problem){count, row_start, column, blocks, law, friction, NULL};
+    *problem =
+        (pcs_contact_problem){count, row_start, column, blocks, law, friction, NULL, work->turns};
     return true;
 }
 
@@ -82,7 +86,7 @@ static void sliding_derivative(const pcs_cone *cone, pcs_near_plane near, vec3 l
         freedom = 1;
         growth =
             v3_step(v3_scale(1 / near.impulse[0], pcs_plane_to_world(plane, near.impulse)), -1, n);
-    } else if (part == PCS_CONE_SIDE && cone->facets == 0) {
+    } else if (part == PCS_CONE_SIDE && pcs_plane_cone(cone, &plane->material)->facets == 0) {
         freedom = 1 - plane->material.friction * near.impulse[0] / hypot(law.y, law.z);
     }
     for (size_t i = 0; i < 3; i++) {

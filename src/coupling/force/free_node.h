@@ -23,7 +23,8 @@ typedef struct pcs_corner_work {
     uint32_t *indices;
     double *numbers;
     pcs_contact_state *states;
-    size_t index_capacity, number_capacity, state_capacity;
+    bool *turns;
+    size_t index_capacity, number_capacity, state_capacity, turn_capacity;
 } pcs_corner_work;
 
 void pcs_corner_work_free(pcs_corner_work *work);
@@ -44,6 +45,10 @@ static inline vec3 pcs_free_law_velocity(const pcs_near_plane *near, vec3 before
                   pcs_restitution_term(&plane->material, m3_times(axes, before)));
 }
 
+static inline const pcs_cone *pcs_plane_cone(const pcs_cone *cone, const pcs_material *material) {
+    return pcs_acting_cone(cone, !material->fixed_facets);
+}
+
 /* With one plane the mobility is isotropic, so friction is the projection of what would stop the
  * node onto the cone's section. */
 static inline pcs_cone_part pcs_touch_one_plane(const pcs_cone *cone, pcs_near_plane *near,
@@ -52,7 +57,8 @@ static inline pcs_cone_part pcs_touch_one_plane(const pcs_cone *cone, pcs_near_p
     double radius = near->plane->material.friction * normal;
     pcs_cone_part part = PCS_CONE_CORNER;
     if (radius > 0)
-        part = pcs_cone_project(cone, radius, friction, outward);
+        part = pcs_cone_project(pcs_plane_cone(cone, &near->plane->material), radius, friction,
+                                outward);
     else
         friction[0] = friction[1] = 0;
     v3_store(near->impulse, (vec3){normal, friction[0], friction[1]});

@@ -20,6 +20,7 @@ static bool allocate(correction *c) {
     size_t items = c->x->to->count, n = c->order = 3 * items;
     if (!PCS_RESERVE(motion->numbers, motion->number_capacity, n * (2 * n + 6)) ||
         !PCS_RESERVE(motion->indices, motion->index_capacity, items * (items + 2) + 1) ||
+        !PCS_RESERVE(motion->turns, motion->turn_capacity, items) ||
         !PCS_RESERVE(motion->contact_states, motion->contact_state_capacity, items))
         return false;
     double **vectors[] = {&c->drift,    &c->change, &c->free_velocity,
@@ -103,6 +104,7 @@ static void assemble(correction *c, double shift) {
                     : 0;
         }
         c->friction[a] = item->row.material->friction;
+        c->x->motion->turns[a] = !item->row.material->fixed_facets;
         c->row_start[a + 1] = c->row_start[a];
         for (size_t b = 0; b < c->count; b++)
             add_block(c, a, b, shift);
@@ -129,7 +131,7 @@ static pcs_status solve_contacts(correction *c, pcs_proximal proximal, pcs_error
         if (state->items[i].kind == PCS_RIGID_CONTACT && pcs_is_known(&state->items[i]))
             c->members[c->count++] = i;
     pcs_contact_problem problem = {c->count,         c->row_start, c->column, c->blocks,
-                                   c->free_velocity, c->friction,  NULL};
+                                   c->free_velocity, c->friction,  NULL,      motion->turns};
     for (double shift = proximal.first, least = proximal.least;;) {
         assemble(c, shift);
         pcs_status status =

@@ -223,9 +223,9 @@ static double law_error(const pcs_exchange *x, pcs_interaction *item) {
         vec3 u = v3_add(v3_load(item->velocity), v3_load(item->offset));
         if (!pcs_is_known(item))
             return pcs_max(item->force[0] != 0 ? 2 * x->tolerance : 0, -u.x);
-        return v3_norm(pcs_law_error(pcs_solver_cone(x->motion->solver),
-                                     item->row.material->friction,
-                                     v3_scale(w, v3_load(item->force)), u));
+        return v3_norm(pcs_law_error(
+            pcs_acting_cone(pcs_solver_cone(x->motion->solver), !item->row.material->fixed_facets),
+            item->row.material->friction, v3_scale(w, v3_load(item->force)), u));
     }
     if (item->kind == PCS_PENALTY_CONTACT)
         set_penalty_law(x, item);

@@ -147,6 +147,8 @@ typedef struct pcs_motion {
     double *numbers;
     uint32_t *indices;
     pcs_contact_state *contact_states;
+    bool *turns;
+    size_t turn_capacity;
     size_t mobility_capacity, number_capacity, index_capacity, contact_state_capacity;
     pcs_pool pool;
 } pcs_motion;

@@ -49,6 +49,7 @@ static void close_motion(pcs_coupling *coupling) {
     free(motion->numbers);
     free(motion->indices);
     free(motion->contact_states);
+    free(motion->turns);
     pcs_pool_free(&motion->pool);
     free(motion);
 }

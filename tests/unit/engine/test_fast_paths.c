@@ -8,13 +8,14 @@ enum { NODES = 14 }; /* one alone, four that meet the wall too, twice four more,
 /* A load, even of zero, takes a node off the fast paths. The wall is smooth and askew to the
  * facets, so that a corner has only one solution. */
 static void write_scene(pcs_text *text, uint64_t seed, bool loaded) {
+    const char *tangent = seed % 3 ? ", tangent: [1, 0, 0]" : "";
     pcs_text_format(text, "gravity: [0.3, 0, -9.81]\nintegrator: {theta: %g, gamma: %g}\n",
                     test_random(&seed, 0.5, 1), test_random(&seed, 0, 1));
     pcs_text_format(text, "planes:\n  - {normal: [%g, 0.1, 1], friction: %g, restitution: %g,",
                     test_random(&seed, -0.3, 0.3), pcs_max(0, test_random(&seed, -0.2, 0.8)),
                     pcs_max(0, test_random(&seed, -0.3, 0.6)));
-    pcs_text_format(text, " tangential_restitution: %g}\n",
-                    pcs_max(0, test_random(&seed, -1, 0.5)));
+    pcs_text_format(text, " tangential_restitution: %g%s}\n",
+                    pcs_max(0, test_random(&seed, -1, 0.5)), tangent);
     pcs_text_add(
         text, "  - {point: [0.1, 0, 0], normal: [-1, 0.23, 0], nodes: [n1, n2, n3, n4]}\nnodes:\n");
     for (size_t i = 0; i < NODES; i++)

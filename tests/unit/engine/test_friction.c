@@ -51,6 +51,8 @@ static vec3 launch(double heading, const char *cone) {
     return result;
 }
 
+#define FIXED " planes.floor.tangent=[1,0,0]"
+
 static void a_launched_mass_stops_alike_at_every_heading(void) {
     double worst[3] = {0};
     for (int i = 0; i < 24; i++) {
@@ -58,7 +60,9 @@ static void a_launched_mass_stops_alike_at_every_heading(void) {
         CHECK_NEAR(exact.x, 3.6697, 5e-5);
         CHECK_NEAR(exact.y, 0, 1e-12);
         CHECK_NEAR(exact.z, 1.2232, 1e-3);
-        const char *cones[] = {"contact.facets=5", "contact.facets=16", "contact.facets=128"};
+        CHECK_BELOW(v3_norm(v3_sub(launch(0.27 * i, "contact.facets=5"), exact)), 1e-12);
+        const char *cones[] = {"contact.facets=5" FIXED, "contact.facets=16" FIXED,
+                               "contact.facets=128" FIXED};
         for (size_t k = 0; k < 3; k++) {
             vec3 faceted = launch(0.27 * i, cones[k]);
             worst[k] = pcs_max(worst[k], hypot(faceted.x - exact.x, faceted.y));

@@ -218,14 +218,14 @@ static void a_light_foot_finds_its_facet(void) {
         "  {between: [foot, {body: b, point: [0, 0.3, 0.3]}], stiffness: 1.0e+5},\n"
         "  {between: [foot, {body: b, point: [0.3, 0, 0.3]}], stiffness: 1.0e+5}]\n";
     uint64_t seed = 1;
-    for (size_t i = 0; i < 100; i++) {
+    for (size_t i = 0; i < 200; i++) {
         double x = test_random(&seed, -2, 2), y = test_random(&seed, -2, 2);
-        run r = run_through(
-            read_model(
-                tripod,
-                "bodies.b.velocity=[%g,%g,-1] nodes.foot.velocity=[%g,%g,-1] planes.0.friction=%g",
-                x, y, x, y, test_random(&seed, 0.1, 0.8)),
-            &embedded);
+        run r = run_through(read_model(tripod,
+                                       "bodies.b.velocity=[%g,%g,-1] "
+                                       "nodes.foot.velocity=[%g,%g,-1] planes.0.friction=%g%s",
+                                       x, y, x, y, test_random(&seed, 0.1, 0.8),
+                                       i < 100 ? " planes.0.tangent=[1,0,0]" : ""),
+                            &embedded);
         CHECK(r.now->totals.impacts > 0);
         CHECK_BELOW((double)r.exchanges / (double)r.now->step, 4);
         run_close(&r);

@@ -42,6 +42,26 @@ static void lemke_alone_solves_degenerate_problems(void) {
     check_seeded_problems("lemke", 5, 1000);
 }
 
+static void facets_that_follow_the_slip_give_coulombs_law(void) {
+    static const bool turns[] = {true, true, true, true, true, true, true, true};
+    const char *names[] = {"auto", "newton", "lemke", "lemke"};
+    const uint32_t facets[] = {16, 4, 5, 8};
+    uint64_t seed = 5;
+    for (size_t k = 0; k < 4; k++) {
+        pcs_solver *solver = make_solver(names[k], facets[k], true);
+        for (size_t trial = 0; trial < 400; trial++) {
+            scene_random(&s, (scene_kind)(trial % SCENE_KINDS), 1 + trial % 8, &seed);
+            pcs_contact_problem problem = scene_problem(&s);
+            problem.turns = turns;
+            REQUIRE_OK(pcs_solver_solve(solver, &problem, s.impulse, s.contact_velocity, s.states,
+                                        &s.tally, &s.error),
+                       s.error);
+            CHECK_BELOW(law_breach(&problem, 0, s.impulse), 1e-9);
+        }
+        pcs_solver_free(&solver);
+    }
+}
+
 /* The impulses must then shift far among the redundant contacts, driven by next to nothing. */
 static void slightly_disturbed_rest(void) {
     uint64_t seed = 7;
@@ -168,6 +188,7 @@ static void a_nearly_immobile_direction_takes_no_impulse(void) {
                                        (double[]){2, 1, 0, 1, 2, 0, 0, 0, k * 1e-12},
                                        (double[]){-3, -1.5, 1e-17},
                                        (double[]){0.5},
+                                       NULL,
                                        NULL};
         double p[3] = {0}, u[3];
         REQUIRE_OK(pcs_solver_solve(solver, &problem, p, u, s.states, &s.tally, &s.error), s.error);
@@ -267,6 +288,7 @@ static void bad_numbers_are_refused_and_a_bad_guess_is_harmless(void) {
 
 TEST_MAIN(TEST(ten_thousand_problems_on_the_exact_cone),
           TEST(ten_thousand_problems_on_sixteen_facets), TEST(any_number_of_facets),
+          TEST(facets_that_follow_the_slip_give_coulombs_law),
           TEST(lemke_alone_solves_degenerate_problems), TEST(slightly_disturbed_rest),
           TEST(closed_form_agrees_with_the_general_methods),
           TEST(redundant_feet_share_the_load_and_do_not_creep),
