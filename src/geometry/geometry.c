@@ -129,7 +129,9 @@ void pcs_geometry_measure(const pcs_geometry *geometry, const pcs_frame *motions
     shapes[id.kind]->measure(geometry, motions, result);
 }
 
-/* A side's centre goes with its end, and its lever sweeps over the surface as the end turns. */
+/* A side's centre goes with its end, and its lever sweeps over the surface as the end turns.
+ * Under a rolling node a plane's centre moves on to other points of its end, with other velocities.
+ */
 vec3 pcs_geometry_slip(const pcs_proximity *start, const pcs_proximity *end, const pcs_frame *from,
                        const pcs_frame *to) {
     vec3 travel[2];
@@ -144,7 +146,8 @@ vec3 pcs_geometry_slip(const pcs_proximity *start, const pcs_proximity *end, con
             continue;
         vec3 turn =
             m3_times(first->rotation, pcs_rotation_between(first->rotation, last->rotation));
-        travel[side] = v3_add(travel[side], v3_cross(turn, lever));
+        vec3 moved_on = v3_sub(v3_sub(end->centres[side], start->centres[side]), travel[side]);
+        travel[side] = v3_add(travel[side], v3_cross(turn, v3_step(lever, 0.5, moved_on)));
     }
     return v3_sub(travel[1], travel[0]);
 }
