@@ -1,7 +1,5 @@
 #include "contact/penalty.h"
 
-#include "base/vector.h"
-
 /* chi in F = K depth^n (1 + chi rate / approach). */
 static double hysteresis_factor(pcs_penalty_law law, double e) {
     switch (law) {
@@ -44,5 +42,16 @@ pcs_penalty_force pcs_penalty_at(const pcs_material *material, double gap, const
         result.force[i] = -viscosity * velocity[i];
         result.damping[i] = viscosity * (1 - along * along);
     }
+    if (speed > penalty->slip_speed)
+        result.cross_damping = -viscosity * velocity[1] * velocity[2] / (speed * speed);
     return result;
+}
+
+vec3 pcs_penalty_change(const pcs_penalty_force *law, vec3 velocity, double gap) {
+    if (law->force[0] == 0)
+        return (vec3){0};
+    double normal = -law->damping[0] * velocity.x - law->stiffness * gap;
+    vec3 friction = {0, -law->damping[1] * velocity.y - law->cross_damping * velocity.z,
+                     -law->cross_damping * velocity.y - law->damping[2] * velocity.z};
+    return v3_step(friction, normal / law->force[0], v3_load(law->force));
 }

@@ -17,7 +17,7 @@ pcs_matrix_weights pcs_jump_weights(const pcs_step *step, double weight, bool jo
         return (pcs_matrix_weights){.mass = 1, .damping = weight};
     return (pcs_matrix_weights){1, weight, step->formula.position[PCS_NEW],
                                 step->formula.end_weight * step->jump_travel,
-                                step->multiplier[PCS_VELOCITY]};
+                                .multiplier = step->multiplier[PCS_VELOCITY]};
 }
 
 static void follow_contacts(pcs_step *step, bool moved) {

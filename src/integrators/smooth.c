@@ -39,7 +39,7 @@ static void engage_contacts(pcs_step *step) {
 pcs_matrix_weights pcs_smooth_weights(const pcs_step *step) {
     double position_gain = step->formula.position[PCS_NEW];
     return (pcs_matrix_weights){1, step->formula.velocity[PCS_NEW], position_gain, position_gain,
-                                step->multiplier[PCS_ACCELERATION]};
+                                .multiplier = step->multiplier[PCS_ACCELERATION]};
 }
 
 pcs_status pcs_solve_smooth(pcs_step *step, bool acceleration_level, double *moved,

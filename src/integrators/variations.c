@@ -90,8 +90,14 @@ static vec3 offset_of(const linearised *l, const pcs_variation *v, pcs_level lev
 }
 
 static vec3 soft_change(const pcs_penalty_force *law, relative motion) {
-    return (vec3){-law->damping[0] * motion.velocity.x - law->stiffness * motion.travel.x,
-                  -law->damping[1] * motion.velocity.y, -law->damping[2] * motion.velocity.z};
+    return pcs_penalty_change(law, motion.velocity, motion.travel.x);
+}
+
+/* y += A x */
+static void add_product(const pcs_step *step, pcs_matrix_weights weights, const double *x,
+                        double *y) {
+    weights.whole_friction = true;
+    pcs_matrix_times(step->matrix, &step->interval.end, &weights, x, y);
 }
 
 /* Before the step is solved, adds what the frames do to the penalty forces. After it, adds those
@@ -148,10 +154,8 @@ static void begin(const linearised *l, pcs_variation *v) {
         v->unknown[i] *= l->end;
     }
     if (l->start > 0) {
-        pcs_matrix_times(step->matrix, &at, &(pcs_matrix_weights){.damping = -1}, v->now.v,
-                         v->unknown);
-        pcs_matrix_times(step->matrix, &at, &(pcs_matrix_weights){.stiffness = -1}, v->now.q,
-                         v->unknown);
+        add_product(step, (pcs_matrix_weights){.damping = -1}, v->now.v, v->unknown);
+        add_product(step, (pcs_matrix_weights){.stiffness = -1}, v->now.q, v->unknown);
     }
     vary_soft_contacts(l, v, false);
     for (size_t i = 0; i < dynamics->dofs; i++)
@@ -182,14 +186,15 @@ static void add_impulses(const linearised *l, pcs_variation *v, pcs_level level,
 }
 
 /* Solves one part of the step for each `unknown`, with the contacts as they ended at `level`. */
-static pcs_status solve(const linearised *l, const pcs_matrix_weights *weights, pcs_level level,
+static pcs_status solve(const linearised *l, pcs_matrix_weights weights, pcs_level level,
                         pcs_error *error) {
     pcs_step *step = l->step;
     pcs_variations *all = l->all;
     for (pcs_candidate *c = step->candidates; c < step->candidates + step->candidate_count; c++)
         c->engaged = level != PCS_ACCELERATION && c->memory.multiplier[level].x > 0 &&
                      pcs_material_is_rigid(c->row.material);
-    PCS_TRY(pcs_step_factor(step, weights, error));
+    weights.whole_friction = true;
+    PCS_TRY(pcs_step_factor(step, &weights, error));
     PCS_TRY(pcs_impulses_pose(step, level, error));
     size_t count = step->engaged_count;
     if (!PCS_RESERVE(all->changes, all->change_capacity, all->count * count))
@@ -242,16 +247,15 @@ static pcs_status correct_and_jump(const linearised *l, pcs_error *error) {
         memset(v->unknown, 0, dofs * sizeof *v->unknown);
         ask_constraints(step, v->now.q, v->unknown);
     }
-    PCS_TRY(solve(l, &(pcs_matrix_weights){.mass = 1, .stiffness = h * h}, PCS_POSITION, error));
+    PCS_TRY(solve(l, (pcs_matrix_weights){.mass = 1, .stiffness = h * h}, PCS_POSITION, error));
     for (pcs_variation *v = first; v < end; v++) {
         for (size_t i = 0; i < dofs; i++)
             v->now.q[i] += step->spare[i] = v->unknown[i];
         memset(v->unknown, 0, dofs * sizeof *v->unknown);
-        pcs_matrix_times(step->matrix, &step->interval.end, &(pcs_matrix_weights){.stiffness = -h},
-                         step->spare, v->unknown);
+        add_product(step, (pcs_matrix_weights){.stiffness = -h}, step->spare, v->unknown);
         ask_constraints(step, v->now.v, v->unknown);
     }
-    PCS_TRY(solve(l, &(pcs_matrix_weights){.mass = 1, .damping = h}, PCS_VELOCITY, error));
+    PCS_TRY(solve(l, (pcs_matrix_weights){.mass = 1, .damping = h}, PCS_VELOCITY, error));
     for (pcs_variation *v = first; v < end; v++)
         for (size_t i = 0; i < dofs; i++)
             v->now.v[i] += v->unknown[i];
@@ -271,7 +275,7 @@ pcs_status pcs_variations_advance(pcs_variations *all, pcs_step *step, double st
         begin(&l, v);
         memset(v->acceleration, 0, step->dynamics->dofs * sizeof *v->acceleration);
     }
-    PCS_TRY(solve(&l, &weights, joined ? PCS_VELOCITY : PCS_ACCELERATION, error));
+    PCS_TRY(solve(&l, weights, joined ? PCS_VELOCITY : PCS_ACCELERATION, error));
     for (pcs_variation *v = first; v < last; v++)
         accelerate(&l, v, joined);
     if (!joined)

@@ -26,14 +26,14 @@ typedef struct pcs_variations {
 } pcs_variations;
 
 /* Makes `count` of them, all zero. False if memory ran out. */
-bool pcs_variations_reset(pcs_variations *variations, const pcs_step *step, size_t count,
-                          size_t ports, size_t frames);
-void pcs_variations_free(pcs_variations *variations);
+bool pcs_variations_reset(pcs_variations *all, const pcs_step *step, size_t count, size_t ports,
+                          size_t frames);
+void pcs_variations_free(pcs_variations *all);
 
 /* Carries them through the last step, over which the inputs rise from the share `start` of their
  * final value to `end`. A frame's pose changes by its twist times `pose_time`. Book the step
  * first, since this overwrites its workspace. */
-pcs_status pcs_variations_advance(pcs_variations *variations, pcs_step *step, double start,
-                                  double end, double pose_time, pcs_error *error);
+pcs_status pcs_variations_advance(pcs_variations *all, pcs_step *step, double start, double end,
+                                  double pose_time, pcs_error *error);
 
 #endif

@@ -68,6 +68,22 @@ void pcs_add_soft_forces(const pcs_contacts *contacts, const pcs_instant *at, do
     }
 }
 
+static void add_whole_law(const pcs_penalty_force *force, const pcs_jacobian *jacobian,
+                          const pcs_matrix_weights *weights, pcs_sink *sink) {
+    pcs_local_matrix matrix = {0};
+    for (size_t axis = 0; axis < 3; axis++) {
+        vec3 change = pcs_penalty_change(force, v3_scale(weights->damping, v3_axis(axis)),
+                                         axis == 0 ? weights->stiffness : 0);
+        for (size_t i = 0; i < 2; i++) {
+            vec6 load = pcs_jacobian_load(jacobian, i, change);
+            for (size_t j = 0; j < 2; j++)
+                m6_add_outer(&matrix[i][j], -1, &load,
+                             v6_load(jacobian->rows[axis] + PCS_BLOCK * j, PCS_BLOCK));
+        }
+    }
+    pcs_sink_local(sink, &jacobian->span, matrix);
+}
+
 void pcs_add_soft_matrix(const pcs_contacts *contacts, const pcs_instant *at,
                          const pcs_matrix_weights *weights, pcs_sink *sink) {
     pcs_row row;
@@ -75,6 +91,10 @@ void pcs_add_soft_matrix(const pcs_contacts *contacts, const pcs_instant *at,
     for (size_t i = 0, count = begin_soft(contacts, at); i < count; i++) {
         pcs_penalty_force force = soft_at(contacts, at, i, &row);
         pcs_contacts_jacobian(contacts, contacts->motions, &row, &jacobian);
+        if (weights->whole_friction) {
+            add_whole_law(&force, &jacobian, weights, sink);
+            continue;
+        }
         for (size_t axis = 0; axis < 3; axis++) {
             double weight = weights->damping * force.damping[axis] +
                             (axis == 0 ? weights->stiffness * force.stiffness : 0);

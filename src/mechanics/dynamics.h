@@ -66,6 +66,7 @@ void pcs_sink_square_by_blocks(pcs_sink *sink, const pcs_span *span, double scal
 typedef struct pcs_matrix_weights {
     double mass, damping, stiffness, geometry;
     const double *multiplier; /* or NULL */
+    bool whole_friction;      /* of penalty contacts, which makes the matrix unsymmetric */
 } pcs_matrix_weights;
 
 /* Up to six bilateral equations that belong together, such as a joint's. */

@@ -49,7 +49,7 @@ static bool lay_out(pcs_matrix *matrix, const pcs_instant *at) {
     if (!pcs_tree_init(tree, dynamics, &matrix->pool))
         return false;
     matrix->sink = (pcs_sink){note_block, pcs_sink_square_by_blocks};
-    dynamics->methods->add_matrix(dynamics, at, &(pcs_matrix_weights){1, 1, 1, 0, NULL},
+    dynamics->methods->add_matrix(dynamics, at, &(pcs_matrix_weights){1, 1, .stiffness = 1},
                                   &matrix->sink);
     for (size_t i = 0; i < dynamics->constraint_count; i++) {
         const pcs_span *span = &dynamics->constraints[i].span;
