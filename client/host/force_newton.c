@@ -1,5 +1,9 @@
 /* Newton's method on the host's equations, closed by the server's jacobian. With it the coupling is
- * a semismooth Newton iteration; without it, the thesis's fixed-point iteration. */
+ * a semismooth Newton iteration; without it, the thesis's fixed-point iteration.
+ *
+ * The mechanics' own factors cannot serve. A twin has no mass here, and the jacobian is
+ * unsymmetric, singular where a node sticks, and of a pattern that follows the contacts. So the
+ * pivots must be chosen by value. */
 #include "host/force_side.h"
 
 #include <string.h>
@@ -62,8 +66,6 @@ static void add_equation(pcs_host *host, const pcs_span *span, size_t equation) 
             mobility += side->own.gradient[at] * side->own.gradient[at] * side->inverse_mass[dof];
         }
     pcs_triplets_add(&side->matrix, unknown, unknown, mobility > 0 ? softness * mobility : 1);
-    if (mobility == 0)
-        side->unknowns[unknown] = 0;
 }
 
 /* A twin's row says that its input is the force of its links. */
@@ -120,7 +122,6 @@ static void add_jacobian(pcs_host *host, const pcs_triplets *jacobian) {
         double value = jacobian->value[k];
         if (equation == SIZE_MAX)
             continue;
-        side->unknowns[equation] += value * (side->input[column] - side->sent_input[column]);
         if (column >= size)
             add_frame_entries(host, column - size, equation, -value, false);
         else if (side->twin_of_port[column / 3] != PCS_NONE)
@@ -128,7 +129,27 @@ static void add_jacobian(pcs_host *host, const pcs_triplets *jacobian) {
     }
 }
 
-static void add_twins(pcs_host *host, const pcs_reply *reply) {
+static pcs_status factor(pcs_host *host, const pcs_reply *reply, pcs_error *error) {
+    struct pcs_force_side *side = host->force_side;
+    side->matrix.count = 0;
+    add_dynamics(host);
+    for (size_t k = 0; k < 3 * side->twin_count; k++) {
+        size_t dof = side->twins[k / 3].mover->dof + k % 3;
+        size_t position = twin_unknowns(host, k / 3) + k % 3, input = position + 3;
+        pcs_triplets_add(&side->matrix, dof, input, 1);
+        pcs_triplets_add(&side->matrix, position, position, 1);
+        pcs_triplets_add(&side->matrix, input, dof, 1);
+    }
+    for (size_t i = 0; i < 6 * host->model->frame_count; i++) {
+        size_t unknown = reaction_unknowns(host) + i;
+        pcs_triplets_add(&side->matrix, unknown, unknown, 1);
+        add_frame_entries(host, i, unknown, -side->h, true);
+    }
+    add_jacobian(host, &reply->jacobian);
+    return pcs_sparse_lu_factor(&side->factors, &side->matrix, side->order, error);
+}
+
+static void twin_residuals(pcs_host *host, const pcs_reply *reply) {
     struct pcs_force_side *side = host->force_side;
     pcs_force_side_forces(host, side->end);
     pcs_force_side_impulses(host);
@@ -141,15 +162,12 @@ static void add_twins(pcs_host *host, const pcs_reply *reply) {
                 side->generalized[dof] + side->impulses[dof] / side->weight - side->input[at];
             side->unknowns[position] = reply->position[at] - host->next->q[mover->q + i];
             side->unknowns[input] = reply->velocity[at] - host->next->v[dof];
-            pcs_triplets_add(&side->matrix, dof, input, 1);
-            pcs_triplets_add(&side->matrix, position, position, 1);
-            pcs_triplets_add(&side->matrix, input, dof, 1);
         }
     }
 }
 
 /* The reaction is a mean over the step, so it acts on the body as an impulse. */
-static void add_frames(pcs_host *host, const pcs_reply *reply) {
+static void frame_residuals(pcs_host *host, const pcs_reply *reply) {
     struct pcs_force_side *side = host->force_side;
     pcs_host_apply(host, *side->end, NULL, side->reaction, side->h, side->generalized);
     for (size_t i = 0; i < host->multibody->dynamics.dofs; i++)
@@ -160,8 +178,24 @@ static void add_frames(pcs_host *host, const pcs_reply *reply) {
         pcs_frame frame = body ? pcs_mover_frame(body, side->end) : host->frames[i / 6];
         side->input[at] = (i % 6 < 3 ? frame.velocity : frame.angular_velocity)[i % 3];
         side->unknowns[unknown] = reply->reaction[i] - side->reaction[i];
-        pcs_triplets_add(&side->matrix, unknown, unknown, 1);
-        add_frame_entries(host, i, unknown, -side->h, true);
+    }
+}
+
+static void find_residual(pcs_host *host, const pcs_reply *reply) {
+    struct pcs_force_side *side = host->force_side;
+    const pcs_dynamics *dynamics = &host->multibody->dynamics;
+    memcpy(side->unknowns, side->own.residual, twin_unknowns(host, 0) * sizeof *side->unknowns);
+    for (size_t e = 0; e < dynamics->equations; e++)
+        if (side->own.redundant[e])
+            side->unknowns[dynamics->dofs + e] = 0;
+    twin_residuals(host, reply);
+    frame_residuals(host, reply);
+    const pcs_triplets *jacobian = &reply->jacobian;
+    for (size_t k = 0; k < jacobian->count; k++) {
+        size_t equation = equation_of(host, jacobian->row[k]), column = jacobian->column[k];
+        if (equation != SIZE_MAX)
+            side->unknowns[equation] +=
+                jacobian->value[k] * (side->input[column] - side->sent_input[column]);
     }
 }
 
@@ -198,13 +232,10 @@ pcs_status pcs_respond_to_server(pcs_host *host, const pcs_reply *reply, pcs_err
     pcs_convergence progress = pcs_convergence_begin("the velocity", 1);
     while (!progress.done) {
         side->own = pcs_outer_linearise(host->step);
-        memcpy(side->unknowns, side->own.residual, twin_unknowns(host, 0) * sizeof *side->unknowns);
-        side->matrix.count = 0;
-        add_dynamics(host);
-        add_twins(host, reply);
-        add_frames(host, reply);
-        add_jacobian(host, &reply->jacobian);
-        PCS_TRY(pcs_triplets_solve(&side->matrix, side->order, side->unknowns, error));
+        if (progress.refresh)
+            PCS_TRY(factor(host, reply, error));
+        find_residual(host, reply);
+        pcs_sparse_lu_solve(side->factors, side->unknowns);
         PCS_TRY(correct(host, &progress, error));
     }
     return PCS_OK;

@@ -54,8 +54,10 @@ bool pcs_force_side_init(pcs_host *host) {
 }
 
 void pcs_force_side_free(struct pcs_force_side *side) {
-    if (side)
-        pcs_triplets_free(&side->matrix);
+    if (!side)
+        return;
+    pcs_triplets_free(&side->matrix);
+    pcs_sparse_lu_free(&side->factors);
 }
 
 void pcs_force_side_forces(pcs_host *host, const pcs_instant *at) {

@@ -35,6 +35,7 @@ struct pcs_force_side {
     size_t order;
     double *unknowns;
     pcs_triplet_list matrix;
+    pcs_sparse_lu *factors;
 };
 
 /* The impulses of the rods and joints, into side->impulses. */

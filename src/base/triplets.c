@@ -26,7 +26,7 @@ void pcs_triplets_free(pcs_triplet_list *list) {
     *list = (pcs_triplet_list){0};
 }
 
-cs_di *pcs_triplets_compress(const pcs_triplet_list *list, size_t order) {
+static cs_di *compress(const pcs_triplet_list *list, size_t order) {
     if (list->failed)
         return NULL;
     /* Compressing the transpose, and transposing that, sorts the rows. */
@@ -43,25 +43,41 @@ cs_di *pcs_triplets_compress(const pcs_triplet_list *list, size_t order) {
     return matrix;
 }
 
-pcs_status pcs_triplets_solve(const pcs_triplet_list *list, size_t order, double *x,
-                              pcs_error *error) {
-    cs_di *matrix = pcs_triplets_compress(list, order);
+struct pcs_sparse_lu {
+    klu_common common;
+    klu_symbolic *symbolic;
+    klu_numeric *numeric;
+};
+
+pcs_status pcs_sparse_lu_factor(pcs_sparse_lu **lu, const pcs_triplet_list *list, size_t order,
+                                pcs_error *error) {
+    pcs_sparse_lu_free(lu);
+    pcs_sparse_lu *own = *lu = calloc(1, sizeof *own);
+    cs_di *matrix = own ? compress(list, order) : NULL;
     if (!matrix)
         return pcs_out_of_memory(error);
-    klu_common common;
-    klu_defaults(&common);
-    common.tol = 0.1;
-    klu_symbolic *symbolic = klu_analyze((int)order, matrix->p, matrix->i, &common);
-    klu_numeric *numeric =
-        symbolic ? klu_factor(matrix->p, matrix->i, matrix->x, symbolic, &common) : NULL;
-    int status = common.status;
-    bool solved = numeric && klu_solve(symbolic, numeric, (int)order, 1, x, &common);
-    klu_free_numeric(&numeric, &common);
-    klu_free_symbolic(&symbolic, &common);
+    klu_defaults(&own->common);
+    own->common.tol = 0.1;
+    own->symbolic = klu_analyze((int)order, matrix->p, matrix->i, &own->common);
+    if (own->symbolic)
+        own->numeric = klu_factor(matrix->p, matrix->i, matrix->x, own->symbolic, &own->common);
     cs_di_spfree(matrix);
-    if (solved)
+    if (own->numeric)
         return PCS_OK;
-    return status == KLU_SINGULAR
+    return own->common.status == KLU_SINGULAR
                ? pcs_fail(error, PCS_NOT_CONVERGED, "the iteration matrix is singular")
                : pcs_out_of_memory(error);
+}
+
+void pcs_sparse_lu_solve(pcs_sparse_lu *lu, double *x) {
+    klu_solve(lu->symbolic, lu->numeric, lu->symbolic->n, 1, x, &lu->common);
+}
+
+void pcs_sparse_lu_free(pcs_sparse_lu **lu) {
+    if (!*lu)
+        return;
+    klu_free_numeric(&(*lu)->numeric, &(*lu)->common);
+    klu_free_symbolic(&(*lu)->symbolic, &(*lu)->common);
+    free(*lu);
+    *lu = NULL;
 }

@@ -16,11 +16,14 @@ typedef struct pcs_triplet_list {
 void pcs_triplets_add(pcs_triplet_list *list, size_t row, size_t column, double value);
 void pcs_triplets_free(pcs_triplet_list *list);
 
-/* By columns, with rising rows, as CXSparse's cs_di; NULL if memory ran out. */
-struct cs_di_sparse *pcs_triplets_compress(const pcs_triplet_list *list, size_t order);
+/* LU factors with partial pivoting. */
+typedef struct pcs_sparse_lu pcs_sparse_lu;
 
-/* Replaces `x` by inverse(matrix) x. PCS_NOT_CONVERGED means that the matrix is singular. */
-pcs_status pcs_triplets_solve(const pcs_triplet_list *list, size_t order, double *x,
-                              pcs_error *error);
+/* Replaces `*lu`, which may be NULL. PCS_NOT_CONVERGED means that the matrix is singular. */
+pcs_status pcs_sparse_lu_factor(pcs_sparse_lu **lu, const pcs_triplet_list *list, size_t order,
+                                pcs_error *error);
+/* Replaces `x` by inverse(matrix) x. */
+void pcs_sparse_lu_solve(pcs_sparse_lu *lu, double *x);
+void pcs_sparse_lu_free(pcs_sparse_lu **lu);
 
 #endif
