@@ -7,6 +7,16 @@
 
 #include <string.h>
 
+/* Compiles a function, with all that it calls, for AVX2 as well, and picks one as the program
+ * loads. Nothing is fused or reordered, so the results are the same to the bit. The sanitizers
+ * start too late for that choice. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
+    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define PCS_WIDE __attribute__((target_clones("avx2", "default"), flatten))
+#else
+#define PCS_WIDE
+#endif
+
 enum { PCS_BLOCK = 6 };
 
 typedef double vec2 __attribute__((vector_size(16)));
@@ -39,11 +49,16 @@ static inline vec6 v6_load(const double *a, size_t size) {
 }
 
 static inline void v6_store(double *to, vec6 a, size_t size) {
-    if (size == PCS_BLOCK)
+    if (size == PCS_BLOCK) {
         memcpy(to, &a, sizeof a);
-    else
+    } else if (size == 5) {
+        memcpy(to, &a, 5 * sizeof *to);
+    } else if (size == 3) {
+        memcpy(to, &a, 3 * sizeof *to);
+    } else {
         for (size_t i = 0; i < size; i++)
             to[i] = a.at[i];
+    }
 }
 
 static inline vec6 v6_add(vec6 a, vec6 b) {

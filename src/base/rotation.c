@@ -1,10 +1,22 @@
 #include "base/rotation.h"
 
+/* Rodrigues: R x = x + a (angle ^ x) + b angle ^ (angle ^ x), with a = sin(t) / t and
+ * b = (1 - cos(t)) / t^2. Up to t = 0.1, five terms of their series leave only rounding. */
+static inline void find_coefficients(vec3 angle, double *a, double *b) {
+    double s = v3_dot(angle, angle);
+    if (s <= 0.01) {
+        *a = 1 - s * (1.0 / 6 - s * (1.0 / 120 - s * (1.0 / 5040 - s * (1.0 / 362880))));
+        *b = 0.5 - s * (1.0 / 24 - s * (1.0 / 720 - s * (1.0 / 40320 - s * (1.0 / 3628800))));
+        return;
+    }
+    double half = 0.5 * sqrt(s), sinc = sin(half) / half;
+    *a = sinc * cos(half);
+    *b = 0.5 * sinc * sinc;
+}
+
 void pcs_rotation_exp(vec3 angle, double rotation[9]) {
-    /* Rodrigues: R x = x + a (angle ^ x) + b angle ^ (angle ^ x). */
-    double half = 0.5 * v3_norm(angle);
-    double sinc = half > 0 ? sin(half) / half : 1;
-    double a = sinc * cos(half), b = 0.5 * sinc * sinc;
+    double a, b;
+    find_coefficients(angle, &a, &b);
     for (size_t i = 0; i < 3; i++) {
         vec3 turned = v3_cross(angle, v3_axis(i));
         v3_store(rotation + 3 * i,
@@ -43,15 +55,20 @@ vec3 pcs_rotation_between(const double from[9], const double to[9]) {
 }
 
 void pcs_rotation_advance(const double from[9], vec3 angle, double to[9]) {
-    double increment[9], raw[9];
-    pcs_rotation_exp(angle, increment);
-    pcs_rotation_multiply(from, increment, raw);
-    /* One Newton step to the nearest rotation: R (3 I - R' R) / 2. */
-    for (size_t i = 0; i < 3; i++) {
-        vec3 row = v3_load(raw + 3 * i);
-        vec3 excess = v3_sub(m3_transposed_times(raw, m3_times(raw, row)), row);
-        v3_store(to + 3 * i, v3_step(row, -0.5, excess));
+    double a, b;
+    find_coefficients(angle, &a, &b);
+    vec3 rows[2];
+    for (size_t i = 0; i < 2; i++) {
+        vec3 row = v3_load(from + 3 * i), turned = v3_cross(row, angle);
+        rows[i] = v3_add(row, v3_step(v3_scale(a, turned), b, v3_cross(turned, angle)));
     }
+    /* One Newton step to the nearest pair of unit vectors at right angles. */
+    double skew = -0.5 * v3_dot(rows[0], rows[1]);
+    vec3 x = v3_step(v3_scale(1.5 - 0.5 * v3_dot(rows[0], rows[0]), rows[0]), skew, rows[1]);
+    vec3 y = v3_step(v3_scale(1.5 - 0.5 * v3_dot(rows[1], rows[1]), rows[1]), skew, rows[0]);
+    v3_store(to, x);
+    v3_store(to + 3, y);
+    v3_store(to + 6, v3_cross(x, y));
 }
 
 double pcs_rotation_defect(const double rotation[9]) {

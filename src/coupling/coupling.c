@@ -23,4 +23,10 @@ void pcs_archive_ledger(pcs_archive *archive, pcs_energy *energy, pcs_totals *to
         pcs_archive_doubles(archive, numbers[i], 1);
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         pcs_archive_u64(archive, counts[i]);
+    if (pcs_archive_optional(archive, "ledger.control", true)) {
+        pcs_archive_u64(archive, &totals->substeps);
+        pcs_archive_u64(archive, &totals->passive_impacts);
+    } else {
+        totals->substeps = totals->passive_impacts = 0;
+    }
 }

@@ -44,7 +44,7 @@ static void blend_across_switch(pcs_step *step, const pcs_constraint *c) {
     }
 }
 
-void pcs_step_evaluate(pcs_step *step) {
+PCS_WIDE void pcs_step_evaluate(pcs_step *step) {
     pcs_dynamics *dynamics = step->dynamics;
     if (!step->equations_current || step->equations.curvature)
         dynamics->methods->evaluate(dynamics, &step->interval.end, &step->equations);
@@ -59,6 +59,45 @@ void pcs_step_evaluate(pcs_step *step) {
         if (switched)
             blend_across_switch(step, c);
     }
+}
+
+static void note_place(pcs_step *step, size_t which, const pcs_instant *at) {
+    memcpy(step->known_q[which], at->q, step->dynamics->coordinates * sizeof *at->q);
+    step->known_t[which] = at->t;
+}
+
+static bool is_known(const pcs_step *step, size_t which, const pcs_instant *at) {
+    return step->known_t[which] == at->t &&
+           memcmp((const char *)step->known_q[which], (const char *)at->q,
+                  step->dynamics->coordinates * sizeof *at->q) == 0;
+}
+
+void pcs_step_evaluate_start(pcs_step *step) {
+    pcs_dynamics *dynamics = step->dynamics;
+    const pcs_instant *start = &step->interval.start;
+    if (dynamics->equations == 0)
+        return;
+    /* A user's own system may have been changed between the steps. */
+    bool repeatable = dynamics->stride == PCS_LOCAL;
+    if (repeatable && is_known(step, 1, start)) {
+        pcs_equations spare = step->start_equations;
+        step->start_equations = step->equations;
+        step->equations = spare;
+    } else if (!repeatable || !is_known(step, 0, start)) {
+        dynamics->methods->evaluate(dynamics, start, &step->start_equations);
+    }
+    note_place(step, 0, start);
+    step->known_t[1] = NAN;
+}
+
+void pcs_step_evaluate_end(pcs_step *step) {
+    pcs_dynamics *dynamics = step->dynamics;
+    if (dynamics->equations == 0)
+        return;
+    if (!step->equations_current)
+        dynamics->methods->evaluate(dynamics, &step->interval.end, &step->equations);
+    step->equations_current = true;
+    note_place(step, 1, &step->interval.end);
 }
 
 void pcs_step_lacking_rates(pcs_step *step) {

@@ -6,7 +6,7 @@
 /* Ratios of a change to the one before. Above the first an iteration has stalled, and above the
  * second, once it has had time to find its contacts, it is cycling. What is left after a change is
  * taken to be at least the third, since two changes tell the contraction only roughly. */
-static const double stalled_ratio = 0.9, cycling_ratio = 0.5, least_ratio = 0.01;
+static const double stalled_ratio = 0.9, cycling_ratio = 0.5, least_ratio = 1e-3;
 enum { SETTLING_ITERATIONS = 3 };
 
 /* Contacts keep their Delassus operator across a move smaller than this [rad, or m]. It costs

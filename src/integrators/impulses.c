@@ -101,7 +101,7 @@ pcs_status pcs_impulses_solve(pcs_step *step, pcs_level level, pcs_error *error)
     PCS_TRY(find_free_motion(step, level, error));
     PCS_TRY(pcs_delassus_solve(step->delassus, rounding_at(step, level), &step->tally, error));
     size_t order = pcs_step_order(step);
-    memset(step->spare, 0, order * sizeof *step->spare);
+    memset(step->spare, 0, step->dynamics->dofs * sizeof *step->spare);
     const pcs_delassus_contact *contact = step->problem;
     for (size_t i = 0; i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
@@ -117,7 +117,7 @@ pcs_status pcs_impulses_solve(pcs_step *step, pcs_level level, pcs_error *error)
         pcs_jacobian_apply(&contact->jacobian, contact->impulse, step->spare);
         contact++;
     }
-    pcs_matrix_solve(step->matrix, step->spare);
+    pcs_matrix_respond(step->matrix, step->spare);
     for (size_t i = 0; i < order; i++)
         step->delta[i] += step->spare[i];
     return PCS_OK;

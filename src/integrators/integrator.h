@@ -26,6 +26,7 @@ typedef struct pcs_scheme {
     bool acceleration_level; /* of the constraints on the smooth motion; else velocity level */
     double tolerance;
     uint32_t max_iterations;
+    double accuracy; /* zero: the steps are fixed */
 } pcs_scheme;
 
 pcs_scheme pcs_scheme_of(const pcs_integrator_settings *settings);
@@ -41,13 +42,23 @@ typedef struct pcs_contact_memory {
     double reach;                /* the gap that it would close in one step, if let go */
 } pcs_contact_memory;
 
+/* The control of the step halves the longest step at most so many times. */
+enum { PCS_FINEST_LEVEL = 16 };
+
 typedef struct pcs_state {
     double *q, *v;
     double *past;       /* the formula's vectors */
     double *total_past; /* the same with the jumps, or NULL; see pcs_keeps_total_past */
     double *force;      /* of each equation on the smooth motion */
     double *effort;     /* of each equation in all, as a mean over the last step */
-    double h;           /* of the last step, or zero */
+    /* The last step's change of velocity and, unless the scheme is joined, its shift and its jump,
+     * each as an acceleration. If `steady`, they are the first guess of the next. */
+    double *trend;
+    bool steady;    /* the step before would have been a good guess of the last */
+    bool regular;   /* nothing was struck in it, and no contact or constraint changed its state */
+    double *speeds; /* the greatest so far of each part, as in accuracy.h */
+    uint32_t level; /* the next longest step is first tried in 2^level parts */
+    double h;       /* of the last step, or zero */
     pcs_contact_memory *contacts;
     size_t contact_count, contact_capacity;
 } pcs_state;
@@ -57,6 +68,8 @@ typedef struct pcs_interval {
     pcs_instant start, end;
     double h;
     const double *kick; /* a generalized impulse spread over the step, or NULL */
+    double longest;     /* if not zero, the step is part of one so long, under the step's control */
+    bool locating;      /* impacts that matter are left to that control */
 } pcs_interval;
 
 typedef struct pcs_step pcs_step;

@@ -21,8 +21,6 @@ static double work_of(pcs_step *step, unsigned kind, const double *mean) {
 static void book_constraints(pcs_step *step, const double *mean, pcs_energy *energy,
                              pcs_totals *totals) {
     pcs_dynamics *dynamics = step->dynamics;
-    if (!step->equations_current)
-        dynamics->methods->evaluate(dynamics, &step->interval.end, &step->equations);
     double *speeds = step->delta;
     for (size_t i = 0; i < dynamics->constraint_count; i++) {
         const pcs_constraint *c = &dynamics->constraints[i];

@@ -27,8 +27,7 @@ pcs_status pcs_outer_factor(pcs_step *step, pcs_error *error) {
 }
 
 void pcs_outer_respond(pcs_step *step, double *impulse) {
-    memset(impulse + step->dynamics->dofs, 0, step->dynamics->equations * sizeof *impulse);
-    pcs_matrix_solve(step->matrix, impulse);
+    pcs_matrix_respond(step->matrix, impulse);
 }
 
 pcs_outer_equations pcs_outer_linearise(pcs_step *step) {

@@ -21,7 +21,8 @@ pcs_scheme pcs_scheme_of(const pcs_integrator_settings *settings) {
                         .project = settings->project,
                         .acceleration_level = method == PCS_NSGA_PVA && !settings->velocity_level,
                         .tolerance = settings->tolerance,
-                        .max_iterations = settings->max_iterations};
+                        .max_iterations = settings->max_iterations,
+                        .accuracy = settings->adapt ? settings->accuracy : 0};
 }
 
 /* The scale of a contact's velocities. */
@@ -63,6 +64,12 @@ static pcs_status advance_joined(pcs_step *step, pcs_error *error) {
 static pcs_status correct_and_jump(pcs_step *step, double h, double *moved, pcs_error *error) {
     if (step->singular)
         pcs_step_rank_end(step);
+    size_t dofs = step->dynamics->dofs;
+    bool guessed = step->from->steady && step->candidate_count + step->dynamics->equations > 0;
+    for (size_t i = 0; guessed && i < dofs; i++)
+        step->delta[i] = h * h * step->from->trend[dofs + i];
+    if (guessed)
+        pcs_step_shift(step);
     PCS_TRY(pcs_solve_correction(step, h * h, true, moved, error));
     if (step->candidate_count > 0)
         pcs_candidates_place(step);
@@ -73,6 +80,8 @@ static pcs_status correct_and_jump(pcs_step *step, double h, double *moved, pcs_
             pcs_correction_rule(candidate->row.near.gap, candidate->row.near.rounding,
                                 candidate->memory.multiplier[PCS_POSITION].x);
     }
+    for (size_t i = 0; guessed && i < dofs; i++)
+        step->to->v[i] += step->jump[i] = h * step->from->trend[2 * dofs + i];
     return pcs_solve_jump(step, h, false, moved, error);
 }
 

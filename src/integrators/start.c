@@ -9,7 +9,7 @@ static const double worth_a_note = 1e-6;
 /* A step in which no time passes: the unknowns are the whole change of q and v. */
 static void begin_at_rest(pcs_step *step, const pcs_instant *at, double h, pcs_state *state,
                           pcs_state *scratch) {
-    pcs_step_begin(step, &(pcs_interval){*at, *at, h, NULL}, state, scratch);
+    pcs_step_begin(step, &(pcs_interval){*at, *at, .h = h}, state, scratch);
     step->formula = (pcs_formula){.depth = step->formula.depth, .end_weight = 1};
     step->jump_travel = 0;
     step->end_weight = 1;
@@ -18,6 +18,7 @@ static void begin_at_rest(pcs_step *step, const pcs_instant *at, double h, pcs_s
         step->coast[i] = state->v[i];
         step->drift[i] = step->acceleration[i] = step->jump[i] = 0;
     }
+    memcpy(scratch->q, state->q, step->dynamics->coordinates * sizeof *state->q);
     pcs_step_place(step);
 }
 

@@ -6,11 +6,17 @@ static size_t past_size(const pcs_dynamics *dynamics, const pcs_scheme *scheme) 
     return pcs_formula_make(scheme->formula, scheme->parameter, 1, 0).depth * dynamics->dofs;
 }
 
+static size_t trend_size(const pcs_dynamics *dynamics, const pcs_scheme *scheme) {
+    return (scheme->splitting == PCS_SPLIT_JOINED ? 1 : 3) * dynamics->dofs;
+}
+
 void pcs_state_init(pcs_state *state, const pcs_dynamics *dynamics, const pcs_scheme *scheme,
                     pcs_pool *pool) {
     *state = (pcs_state){.q = PCS_TAKE(pool, double, dynamics->coordinates),
                          .v = PCS_TAKE(pool, double, dynamics->dofs),
                          .past = PCS_TAKE(pool, double, past_size(dynamics, scheme)),
+                         .trend = PCS_TAKE(pool, double, trend_size(dynamics, scheme)),
+                         .speeds = PCS_TAKE(pool, double, dynamics->part_count),
                          .force = PCS_TAKE(pool, double, dynamics->equations),
                          .effort = PCS_TAKE(pool, double, dynamics->equations)};
     if (pcs_keeps_total_past(dynamics, scheme))
@@ -79,6 +85,14 @@ void pcs_state_archive(const pcs_step *step, pcs_state *state, pcs_archive *arch
     pcs_archive_doubles(archive, state->force, dynamics->equations);
     pcs_archive_section(archive, "state.effort");
     pcs_archive_doubles(archive, state->effort, dynamics->equations);
+    pcs_archive_optional_doubles(archive, "state.trend", state->trend,
+                                 trend_size(dynamics, &step->scheme));
+    state->steady = pcs_archive_optional(archive, "state.steady", state->steady);
+    state->regular = pcs_archive_optional(archive, "state.regular", state->regular);
+    pcs_archive_optional_doubles(archive, "state.speeds", state->speeds, dynamics->part_count);
+    state->level = pcs_archive_optional(archive, "state.level", true)
+                       ? pcs_archive_bounded(archive, state->level, PCS_FINEST_LEVEL)
+                       : 0;
     pcs_archive_section(archive, "state.h");
     pcs_archive_doubles(archive, &state->h, 1);
     pcs_archive_section(archive, "state.contacts");

@@ -13,9 +13,14 @@ static bool take_workspace(pcs_step *step) {
     for (size_t level = 0; level < PCS_LEVELS; level++)
         step->multiplier[level] = PCS_TAKE(pool, double, dynamics->equations);
     step->unshifted = PCS_TAKE(pool, double, dynamics->positions);
+    step->known_q[0] = PCS_TAKE(pool, double, dynamics->coordinates);
+    step->known_q[1] = PCS_TAKE(pool, double, dynamics->coordinates);
+    step->known_t[0] = step->known_t[1] = NAN;
     step->start_equations = pcs_equations_take(dynamics, pool);
     step->equations = pcs_equations_take(dynamics, pool);
     step->blend = PCS_TAKE(pool, double, dynamics->equations * dynamics->stride);
+    step->scales = PCS_TAKE(pool, double, dynamics->part_count);
+    step->past_scales = PCS_TAKE(pool, double, dynamics->part_count);
     step->curvature = PCS_TAKE(pool, double, dynamics->equations);
     step->use = PCS_TAKE(pool, pcs_constraint_use, dynamics->constraint_count);
     size_t ends = dynamics->contacts ? dynamics->contacts->geometry.end_count : 0;
@@ -119,13 +124,13 @@ void pcs_step_keep_past(const pcs_step *step, const pcs_state *from, const doubl
 static void guess_unknowns(pcs_step *step) {
     const pcs_state *from = step->from;
     bool joined = step->scheme.splitting == PCS_SPLIT_JOINED;
-    double gain = step->formula.velocity[PCS_NEW];
+    double gain = step->formula.velocity[PCS_NEW], ahead = from->steady ? step->interval.h : 0;
     for (size_t i = 0; i < step->dynamics->dofs; i++) {
-        /* The last acceleration of a stiff mode is no guide to the next, so the first guess keeps
-         * the velocity. */
+        /* The last acceleration of a stiff mode, or of an impact, is no guide to the next. The
+         * first guess then keeps the velocity. */
         double lacking = from->v[i] - step->coast[i];
-        step->acceleration[i] = joined ? from->past[i] : lacking / gain;
-        step->jump[i] = joined ? lacking - gain * from->past[i] : 0;
+        step->acceleration[i] = joined || from->steady ? from->past[i] : lacking / gain;
+        step->jump[i] = joined ? lacking - gain * from->past[i] + ahead * from->trend[i] : 0;
         step->shift[i] = 0;
     }
     /* Near a singular pose the last efforts are a stress that can make the matrix indefinite. */
@@ -167,9 +172,11 @@ void pcs_step_begin(pcs_step *step, const pcs_interval *interval, const pcs_stat
     if (interval->kick)
         add_kick(step);
     guess_unknowns(step);
-    dynamics->methods->evaluate(dynamics, &step->interval.start, &step->start_equations);
+    pcs_step_evaluate_start(step);
     size_t head = dynamics->positions;
     memcpy(to->q + head, from->q + head, (dynamics->coordinates - head) * sizeof *to->q);
+    if (dynamics->methods->anticipate)
+        dynamics->methods->anticipate(dynamics, &step->interval.start, interval->h, to->q);
     pcs_step_place(step);
     pcs_step_rank_start(step);
 }
@@ -208,11 +215,47 @@ void pcs_step_shift(pcs_step *step) {
     step->equations_current = false;
 }
 
+/* Whether `old` is nearer to `now` than half of that. */
+static bool is_near(const double *old, const double *now, size_t count) {
+    double miss = 0, size = 0;
+    for (size_t i = 0; i < count; i++) {
+        miss += (now[i] - old[i]) * (now[i] - old[i]);
+        size += now[i] * now[i];
+    }
+    return miss <= 0.25 * size;
+}
+
+static void keep_trend(const pcs_step *step) {
+    const pcs_state *from = step->from;
+    pcs_state *to = step->to;
+    size_t dofs = step->dynamics->dofs;
+    double rate = 1 / step->interval.h;
+    for (size_t i = 0; i < dofs; i++)
+        to->trend[i] = rate * (to->v[i] - from->v[i]);
+    if (step->scheme.splitting == PCS_SPLIT_JOINED) {
+        to->steady = is_near(from->trend, to->trend, dofs);
+        return;
+    }
+    for (size_t i = 0; i < dofs; i++) {
+        to->trend[dofs + i] = rate * rate * step->shift[i];
+        to->trend[2 * dofs + i] = rate * step->jump[i];
+    }
+    /* nsga-pva's sweeps start each part from the last sweep instead. */
+    to->steady = step->scheme.splitting == PCS_SPLIT_DECOUPLED &&
+                 is_near(from->past, to->past, dofs) &&
+                 is_near(from->trend + dofs, to->trend + dofs, 2 * dofs);
+}
+
 pcs_status pcs_step_finish(pcs_step *step, pcs_error *error) {
     pcs_dynamics *dynamics = step->dynamics;
     const pcs_state *from = step->from;
     pcs_state *to = step->to;
     pcs_step_keep_past(step, from, step->acceleration, to);
+    keep_trend(step);
+    to->level = from->level;
+    to->regular = true;
+    for (size_t i = 0; i < dynamics->constraint_count; i++)
+        to->regular &= step->use[i] != PCS_CONSTRAINT_OBLIQUE;
     to->h = step->interval.h;
     for (size_t e = 0; e < dynamics->equations; e++) {
         to->force[e] = step->multiplier[PCS_ACCELERATION][e];
@@ -222,6 +265,7 @@ pcs_status pcs_step_finish(pcs_step *step, pcs_error *error) {
     PCS_TRY(pcs_candidates_store(step, error));
     if (dynamics->methods->remember)
         dynamics->methods->remember(dynamics, &step->interval.end, to->q);
+    pcs_step_evaluate_end(step);
     return PCS_OK;
 }
 

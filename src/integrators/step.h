@@ -47,6 +47,8 @@ struct pcs_step {
     double *delta, *last_delta, *spare; /* for each dof, then each equation */
 
     pcs_equations start_equations, equations;
+    /* Where each of those two was last evaluated, if that is still known. */
+    double *known_q[2], known_t[2];
     bool equations_current;  /* they are those of q as it stands */
     const double *direction; /* of the constraints' impulses: their gradient, or `blend` */
     double *blend, *curvature;
@@ -65,6 +67,10 @@ struct pcs_step {
     /* To end a cycle among redundant contacts: in the correction, and in a joined jump. */
     bool friction_held, geometry_held;
     pcs_solver_tally tally;
+
+    /* The speed that errors are measured against, for each component: as it was before the longest
+     * step, and with what the attempts at that step have found. */
+    double *past_scales, *scales;
 };
 
 /* A joined scheme moves the positions by the smooth acceleration and half a step of the jump. Where
@@ -111,6 +117,10 @@ pcs_status pcs_step_factor(pcs_step *step, const pcs_matrix_weights *weights, pc
 /* Evaluates the constraints. Impulses act along step->end_weight of the gradient at the end of the
  * step and the rest of that at the start; across a switch, along the intermediate gradient. */
 void pcs_step_evaluate(pcs_step *step);
+/* Those at the start, and at the final end. A step mostly starts where the last one started or
+ * ended, and then takes them over. */
+void pcs_step_evaluate_start(pcs_step *step);
+void pcs_step_evaluate_end(pcs_step *step);
 /* For the equations, delta = -(G v + rate). */
 void pcs_step_lacking_rates(pcs_step *step);
 void pcs_step_add_multipliers(pcs_step *step, pcs_level level);

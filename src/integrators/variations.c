@@ -168,7 +168,7 @@ static void begin(const linearised *l, pcs_variation *v) {
 static void add_impulses(const linearised *l, pcs_variation *v, pcs_level level,
                          const vec3 *impulses) {
     pcs_step *step = l->step;
-    memset(step->spare, 0, pcs_step_order(step) * sizeof *step->spare);
+    memset(step->spare, 0, step->dynamics->dofs * sizeof *step->spare);
     for (size_t i = 0, k = 0; i < step->candidate_count; i++) {
         if (!step->candidates[i].engaged)
             continue;
@@ -180,7 +180,7 @@ static void add_impulses(const linearised *l, pcs_variation *v, pcs_level level,
     }
     if (step->scheme.splitting == PCS_SPLIT_JOINED)
         memcpy(v->acceleration, step->spare, step->dynamics->dofs * sizeof *step->spare);
-    pcs_matrix_solve(step->matrix, step->spare);
+    pcs_matrix_respond(step->matrix, step->spare);
     for (size_t i = 0; i < pcs_step_order(step); i++)
         v->unknown[i] += step->spare[i];
 }

@@ -214,7 +214,7 @@ pcs_dynamics *pcs_custom_build(const pcs_system_definition *definition, pcs_pool
         names[i] = pcs_pool_copy_text(pool, name, snprintf(name, sizeof name, "q[%zu]", i));
     }
     for (uint32_t i = 0; i < part_count; i++)
-        parts[i] = (pcs_part){PCS_BLOCK * i, up_to_a_block(n - PCS_BLOCK * (size_t)i), false};
+        parts[i] = (pcs_part){PCS_BLOCK * i, up_to_a_block(n - PCS_BLOCK * (size_t)i), false, 1};
     pcs_dynamics dynamics = {.methods = &methods,
                              .positions = n,
                              .coordinates = n + 1,

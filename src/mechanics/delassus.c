@@ -29,7 +29,7 @@ void pcs_delassus_free(pcs_delassus **delassus) {
         return;
     void *arrays[] = {own->contacts,  own->members, own->islands, own->chains,
                       own->row_start, own->column,  own->blocks,  own->numbers,
-                      own->states,    own->inverse, own->turns};
+                      own->states,    own->inverse, own->turns,   own->ways};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         free(arrays[i]);
     pcs_sprung_matrix_free(&own->sprung);

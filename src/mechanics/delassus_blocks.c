@@ -35,39 +35,67 @@ static double *block_at(const pcs_delassus *d, const pcs_delassus_island *island
            9 * (first + pcs_lower_bound(d->column + first, row_start[1] - row_start[0], column));
 }
 
-/* Pushes on one end along each axis, and reads every end on the same component. */
-static void add_responses(pcs_delassus *d, const pcs_delassus_island *island, size_t pushed) {
+/* Follows each end's three loads through the factors. */
+static bool trace_ends(pcs_delassus *d, size_t first, size_t last) {
     pcs_factor *factor = &d->matrix->factor;
-    const pcs_member *member = &d->members[pushed / 2];
-    uint32_t place = member->place[pushed % 2], component = factor->pattern->component[place];
-    for (size_t axis = 0; axis < 3; axis++) {
-        pcs_factor_clear_work(factor, component);
-        factor->work[place] =
-            v6_load(member->contact->jacobian.rows[axis] + PCS_BLOCK * (pushed % 2), PCS_BLOCK);
-        pcs_factor_respond(factor, component);
-        for (uint32_t end = d->chains[component]; end != PCS_NO_UNIT;) {
-            const pcs_member *other = &d->members[end / 2];
-            vec3 motion = pcs_end_motion(other, end % 2, factor->work[other->place[end % 2]]);
-            double *block =
-                block_at(d, island, end / 2 - island->first, pushed / 2 - island->first);
-            block[axis] += motion.x;
-            block[3 + axis] += motion.y;
-            block[6 + axis] += motion.z;
-            end = other->next[end % 2];
-        }
+    size_t used = 0;
+    for (size_t end = first; end < last; end++) {
+        pcs_member *member = &d->members[end / 2];
+        uint32_t place = member->place[end % 2];
+        if (place == PCS_NO_UNIT)
+            continue;
+        size_t length = pcs_factor_way_length(factor, place);
+        if (!PCS_RESERVE(d->ways, d->way_capacity, used + length))
+            return false;
+        vec6 loads[3];
+        for (size_t axis = 0; axis < 3; axis++)
+            loads[axis] =
+                v6_load(member->contact->jacobian.rows[axis] + PCS_BLOCK * (end % 2), PCS_BLOCK);
+        pcs_factor_trace(factor, place, loads, d->ways + used);
+        member->way[end % 2][0] = used;
+        member->way[end % 2][1] = used += length;
     }
+    return true;
+}
+
+/* The ways of two ends on one component are the same from where they meet to the root. */
+static void add_coupling(pcs_delassus *d, const pcs_delassus_island *island, size_t first,
+                         size_t second) {
+    const size_t *a = d->members[first / 2].way[first % 2],
+                 *b = d->members[second / 2].way[second % 2];
+    vec3 sum[3] = {0};
+    for (size_t i = a[1], j = b[1];
+         i-- > a[0] && j-- > b[0] && d->ways[i].place == d->ways[j].place;)
+        for (size_t k = 0; k < d->ways[i].pivots; k++) {
+            vec3 load = d->ways[i].load[k], motion = d->ways[j].motion[k];
+            sum[0] = v3_step(sum[0], load.x, motion);
+            sum[1] = v3_step(sum[1], load.y, motion);
+            sum[2] = v3_step(sum[2], load.z, motion);
+        }
+    size_t row = first / 2 - island->first, column = second / 2 - island->first;
+    double *block = block_at(d, island, row, column);
+    for (size_t i = 0; i < 3; i++)
+        v3_accumulate(block + 3 * i, sum[i]);
+    if (first == second)
+        return;
+    block = block_at(d, island, column, row);
+    v3_accumulate(block, (vec3){sum[0].x, sum[1].x, sum[2].x});
+    v3_accumulate(block + 3, (vec3){sum[0].y, sum[1].y, sum[2].y});
+    v3_accumulate(block + 6, (vec3){sum[0].z, sum[1].z, sum[2].z});
 }
 
 bool pcs_delassus_assemble(pcs_delassus *d, pcs_delassus_island *island) {
     island->first_block = d->block_count;
-    if (!find_columns(d, island))
+    size_t first = 2 * (size_t)island->first, last = first + 2 * (size_t)island->count;
+    if (!find_columns(d, island) || !trace_ends(d, first, last))
         return false;
     memset(d->blocks + 9 * island->first_block, 0,
            9 * (d->block_count - island->first_block) * sizeof *d->blocks);
-    for (size_t end = 2 * (size_t)island->first; end < 2 * (size_t)(island->first + island->count);
-         end++)
-        if (d->members[end / 2].place[end % 2] != PCS_NO_UNIT)
-            add_responses(d, island, end);
+    for (size_t end = first; end < last; end++)
+        for (size_t other = end;
+             d->members[end / 2].place[end % 2] != PCS_NO_UNIT && other != PCS_NO_UNIT;
+             other = d->members[other / 2].next[other % 2])
+            add_coupling(d, island, end, other);
     return true;
 }
 

@@ -12,6 +12,7 @@ typedef struct pcs_member {
     /* For each end: its place in the matrix, or PCS_NO_UNIT; and the next end on the same
      * component, as 2 member + end, or PCS_NO_UNIT. Chains rise. */
     uint32_t place[2], next[2];
+    size_t way[2][2]; /* while its island is assembled: where each end's is in `ways` */
 } pcs_member;
 
 typedef struct pcs_delassus_island {
@@ -44,9 +45,11 @@ struct pcs_delassus {
     pcs_contact_state *states;
     bool *turns;
     pcs_block *inverse;
+    pcs_way_point *ways;
     pcs_sprung_matrix sprung;
     size_t contact_capacity, member_capacity, island_capacity, row_capacity, column_capacity,
-        block_capacity, number_capacity, state_capacity, turn_capacity, inverse_capacity;
+        block_capacity, number_capacity, state_capacity, turn_capacity, inverse_capacity,
+        way_capacity;
 };
 
 static inline uint32_t *pcs_island_rows(const pcs_delassus *delassus,

@@ -28,6 +28,7 @@ enum {
 typedef struct pcs_part {
     uint32_t dof, size;
     bool turns; /* the last three are a spin, in the body's own axes */
+    double mass;
 } pcs_part;
 
 /* The degrees of freedom of an element's two ends. A local row has six numbers for each end, of
@@ -109,6 +110,11 @@ typedef struct pcs_dynamics_methods {
      * for the next. The second may be NULL. */
     void (*select_modes)(pcs_dynamics *self, const pcs_instant *at, double *q);
     void (*remember)(pcs_dynamics *self, const pcs_instant *at, double *q);
+    /* Guesses the tail of `q` a step of length h after `at`. May be NULL. */
+    void (*anticipate)(pcs_dynamics *self, const pcs_instant *at, double h, double *q);
+    /* The least pcs_function_detail of what is prescribed, and the item that has it. NULL if the
+     * step is the user's. */
+    double (*detail)(const pcs_dynamics *self, double from, double to, const char **item);
     /* Of a state that `remember` has seen. */
     void (*energy)(pcs_dynamics *self, const pcs_instant *at, double *kinetic, double *potential);
     const char *(*name_of)(const pcs_dynamics *self, size_t dof);
@@ -124,6 +130,7 @@ struct pcs_dynamics {
     const pcs_part *parts;
     const pcs_constraint *constraints;
     double length;        /* the longest arm of a constraint, to compare spins with speeds [m] */
+    double gravity;       /* its magnitude */
     unsigned force_kinds; /* that occur, but for the interface's */
     struct pcs_contacts *contacts; /* or NULL */
 };

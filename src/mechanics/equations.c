@@ -8,8 +8,8 @@ pcs_equations pcs_equations_take(const pcs_dynamics *dynamics, pcs_pool *pool) {
                            .rate = PCS_TAKE(pool, double, count)};
 }
 
-void pcs_equations_times(const pcs_dynamics *dynamics, const double *gradient, double scale,
-                         const double *x, double *result) {
+PCS_WIDE void pcs_equations_times(const pcs_dynamics *dynamics, const double *gradient,
+                                  double scale, const double *x, double *result) {
     size_t stride = dynamics->stride;
     for (size_t e = 0; stride > PCS_LOCAL && e < dynamics->equations; e++)
         result[e] += scale * pcs_inner(gradient + e * stride, x, dynamics->dofs);
@@ -26,8 +26,8 @@ void pcs_equations_times(const pcs_dynamics *dynamics, const double *gradient, d
     }
 }
 
-void pcs_equations_apply(const pcs_dynamics *dynamics, const double *gradient,
-                         const double *multiplier, double *x) {
+PCS_WIDE void pcs_equations_apply(const pcs_dynamics *dynamics, const double *gradient,
+                                  const double *multiplier, double *x) {
     size_t stride = dynamics->stride;
     for (size_t e = 0; stride > PCS_LOCAL && e < dynamics->equations; e++)
         for (size_t i = 0; i < dynamics->dofs; i++)

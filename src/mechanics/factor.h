@@ -64,6 +64,7 @@ typedef struct pcs_factor {
     pcs_block *reduced; /* the factors, in the same layout */
     vec6 *work;         /* by place: a right-hand side, and then its solution */
     vec6 *pivoted, *particular;
+    struct pcs_front *fronts;
     pcs_pool pool;
 } pcs_factor;
 
@@ -80,8 +81,20 @@ bool pcs_factor_eliminate(pcs_factor *factor, size_t place);
 /* Solves for `work` on one component, with r = 0. */
 void pcs_factor_respond(pcs_factor *factor, size_t component);
 
-/* Solves in place for a whole vector, the joints' multipliers included. */
-void pcs_factor_solve(pcs_factor *factor, double *x);
+/* Solves in place for a whole vector, the joints' multipliers included. Unless `driven`, r = 0. */
+void pcs_factor_solve(pcs_factor *factor, double *x, bool driven);
+
+/* What three loads on one place leave at the pivots of each place on the way to its root, as L and
+ * as L over the pivots. For a symmetric matrix, the work of one load in the response to another is
+ * the sum of their products over the places that their ways share. */
+typedef struct pcs_way_point {
+    uint32_t place, pivots;
+    vec3 load[PCS_BLOCK], motion[PCS_BLOCK];
+} pcs_way_point;
+
+/* The number of places on that way. */
+size_t pcs_factor_way_length(const pcs_factor *factor, size_t place);
+void pcs_factor_trace(pcs_factor *factor, size_t place, const vec6 loads[3], pcs_way_point *way);
 
 /* The blocks of the inverse that lie on the pattern, for one component of a symmetric matrix. */
 void pcs_factor_invert(const pcs_factor *factor, size_t component, pcs_block *inverse);

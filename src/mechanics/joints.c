@@ -19,7 +19,7 @@ static const struct joint_equations {
 };
 
 /* A term of the matrix below this share of a body's inertia does not speed up the iteration. */
-static const double negligible_stiffness = 1e-3;
+static const double negligible_stiffness = 1e-2;
 
 static pcs_vector joint_vector(const pcs_joint_element *element, size_t which) {
     if (which == OFFSET)
@@ -162,8 +162,8 @@ static void put_joint(writer *to, const pcs_joint_element *element, const pcs_sp
     put(to, span, &coordinate, target);
 }
 
-void pcs_multibody_evaluate(pcs_dynamics *self, const pcs_instant *at,
-                            const pcs_equations *equations) {
+PCS_WIDE void pcs_multibody_evaluate(pcs_dynamics *self, const pcs_instant *at,
+                                     const pcs_equations *equations) {
     const pcs_multibody *multibody = (pcs_multibody *)self;
     writer to = {equations, 0};
     for (size_t i = 0; i < multibody->joint_count; i++)
@@ -185,14 +185,19 @@ void pcs_multibody_evaluate(pcs_dynamics *self, const pcs_instant *at,
     }
 }
 
+/* Of either end, about the joint. */
 static double least_inertia(const pcs_joint_element *element) {
-    double most = 0;
+    double least = INFINITY;
     for (size_t end = 0; end < 2; end++) {
         const pcs_mover *mover = element->ends[end].mover;
-        const double *inverse = mover ? mover->inverse_inertia : NULL;
-        most = pcs_max(most, inverse ? inverse[0] + inverse[4] + inverse[8] : 0);
+        if (!mover || !mover->body)
+            continue;
+        const double *inverse = mover->inverse_inertia;
+        vec3 arm = element->ends[end].local;
+        least = pcs_min(least, 3 / (inverse[0] + inverse[4] + inverse[8]) +
+                                   mover->mass * v3_dot(arm, arm));
     }
-    return 1 / most;
+    return least;
 }
 
 static void add_joint_matrix(const pcs_joint_element *element, const pcs_instant *at, double scale,

@@ -154,7 +154,12 @@ void pcs_matrix_solve(pcs_matrix *matrix, double *x) {
     for (size_t i = matrix->dynamics->part_count; i < tree->unit_count; i++)
         for (size_t e = 0; e < tree->units[i].size; e++)
             x[tree->units[i].unknown + e] *= -1;
-    pcs_factor_solve(&matrix->factor, x);
+    pcs_factor_solve(&matrix->factor, x, true);
+}
+
+void pcs_matrix_respond(pcs_matrix *matrix, double *x) {
+    memset(x + matrix->dynamics->dofs, 0, matrix->dynamics->equations * sizeof *x);
+    pcs_factor_solve(&matrix->factor, x, false);
 }
 
 uint32_t pcs_matrix_component(const pcs_matrix *matrix, size_t dof) {

@@ -47,6 +47,8 @@ pcs_status pcs_matrix_factor(pcs_matrix *matrix, const pcs_instant *at,
 /* In place: from impulses on the dofs and the rates that the equations lack, to the change of
  * velocity and the constraints' reactions. */
 void pcs_matrix_solve(pcs_matrix *matrix, double *x);
+/* The same for impulses alone. */
+void pcs_matrix_respond(pcs_matrix *matrix, double *x);
 
 /* A label below dofs for each degree of freedom; two are coupled only if their labels agree. */
 uint32_t pcs_matrix_component(const pcs_matrix *matrix, size_t dof);

@@ -95,6 +95,49 @@ static void remember(pcs_dynamics *self, const pcs_instant *at, double *q) {
     pcs_remember_approaches(self->contacts, at, q);
 }
 
+/* Whole turns are counted from this, so a joint may turn by any angle in a step. */
+static void anticipate(pcs_dynamics *self, const pcs_instant *at, double h, double *q) {
+    const pcs_multibody *multibody = (pcs_multibody *)self;
+    for (size_t i = 0; i < multibody->joint_count; i++) {
+        const pcs_joint_element *element = &multibody->joints[i];
+        for (size_t end = 0; element->joint->type == PCS_REVOLUTE && end < 2; end++)
+            q[element->turns] +=
+                (end == 0 ? -h : h) *
+                v3_dot(element->axes[end][2], pcs_pose_of(element->ends[end].mover, at).spin);
+    }
+}
+
+typedef struct finest {
+    double from, to, length;
+    const char *item;
+} finest;
+
+static void look_at(finest *so_far, const pcs_function *function, const char *item) {
+    double length = function ? pcs_function_detail(function, so_far->from, so_far->to) : INFINITY;
+    so_far->item = length < so_far->length ? item : so_far->item;
+    so_far->length = pcs_min(length, so_far->length);
+}
+
+static double detail(const pcs_dynamics *self, double from, double to, const char **item) {
+    const pcs_multibody *multibody = (const pcs_multibody *)self;
+    const pcs_model *model = multibody->model;
+    finest found = {from, to, INFINITY, NULL};
+    for (size_t i = 0; i < multibody->load_count; i++)
+        look_at(&found, multibody->loads[i].load->scale, multibody->loads[i].load->name);
+    for (size_t i = 0; i < multibody->joint_count; i++)
+        look_at(&found, multibody->joints[i].joint->drive.function,
+                multibody->joints[i].joint->name);
+    for (const pcs_plane *plane = model->planes; plane < model->planes + model->plane_count;
+         plane++) {
+        if (!plane->motion)
+            continue;
+        look_at(&found, plane->motion->translation.function, plane->name);
+        look_at(&found, plane->motion->rotation.function, plane->name);
+    }
+    *item = found.item;
+    return found.length;
+}
+
 static const char *name_of(const pcs_dynamics *self, size_t dof) {
     const pcs_multibody *multibody = (const pcs_multibody *)self;
     size_t i = multibody->mover_count - 1;
@@ -112,6 +155,8 @@ const pcs_dynamics_methods pcs_multibody_methods = {.displace = displace,
                                                     .energy = energy,
                                                     .select_modes = pcs_multibody_select_modes,
                                                     .remember = remember,
+                                                    .anticipate = anticipate,
+                                                    .detail = detail,
                                                     .name_of = name_of};
 
 pcs_frame pcs_multibody_carrier(const pcs_multibody *multibody, const pcs_instant *at,

@@ -166,7 +166,7 @@ static bool list_parts(pcs_multibody *multibody, pcs_pool *pool) {
     pcs_part *parts = PCS_TAKE(pool, pcs_part, multibody->mover_count);
     for (size_t i = 0; parts && i < multibody->mover_count; i++) {
         const pcs_mover *mover = &multibody->movers[i];
-        parts[i] = (pcs_part){mover->dof, pcs_mover_size(mover), mover->body != NULL};
+        parts[i] = (pcs_part){mover->dof, pcs_mover_size(mover), mover->body != NULL, mover->mass};
     }
     multibody->dynamics.parts = parts;
     multibody->dynamics.part_count = multibody->mover_count;
@@ -294,6 +294,7 @@ pcs_status pcs_multibody_build(const pcs_model *model, pcs_scope scope, const bo
         (has_contacts && !add_contacts(multibody, left_out, pool)))
         return pcs_out_of_memory(error);
     multibody->dynamics.force_kinds = force_kinds(multibody);
+    multibody->dynamics.gravity = v3_norm(v3_load(model->gravity));
     *result = multibody;
     return PCS_OK;
 }

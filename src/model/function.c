@@ -43,17 +43,23 @@ static pcs_function_value ramp_at(const pcs_function *term, double t) {
                                 .acceleration = half * omega * omega * cosine};
 }
 
-/* The integral runs from the first row. At a jump or a corner, the later side holds. */
-static pcs_function_value table_at(const pcs_function *term, double t) {
+/* The last row at or before t, or else the first. */
+static size_t row_before(const pcs_function *term, double t) {
     const pcs_table_row *rows = term->table.rows;
     size_t low = 0, high = term->table.count;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
         *(rows[middle].t <= t ? &low : &high) = middle;
     }
-    const pcs_table_row *row = rows + low;
+    return low;
+}
+
+/* The integral runs from the first row. At a jump or a corner, the later side holds. */
+static pcs_function_value table_at(const pcs_function *term, double t) {
+    size_t low = row_before(term, t);
+    const pcs_table_row *row = term->table.rows + low;
     double elapsed = t - row->t, rate = 0;
-    if (elapsed >= 0 && high < term->table.count)
+    if (elapsed >= 0 && low + 1 < term->table.count)
         rate = (row[1].value - row->value) / (row[1].t - row->t);
     double value = row->value + rate * elapsed;
     return (pcs_function_value){.integral = row->integral + (row->value + value) / 2 * elapsed,
@@ -83,6 +89,35 @@ pcs_function_value pcs_function_at(const pcs_function *function, double t) {
         sum.acceleration += f.acceleration;
     }
     return sum;
+}
+
+/* A step cannot pass over a single rise, however steep, only over a rise and a fall. So the lengths
+ * are those of two neighbouring rows together. */
+static double table_detail(const pcs_function *term, double from, double to) {
+    const pcs_table_row *rows = term->table.rows;
+    double shortest = INFINITY;
+    size_t first = row_before(term, from);
+    for (size_t i = first > 0 ? first : 1; i + 1 < term->table.count && rows[i - 1].t < to; i++) {
+        double span = 0.5 * (rows[i + 1].t - rows[i - 1].t);
+        bool turns = (rows[i + 1].value - rows[i].value) * (rows[i].value - rows[i - 1].value) <= 0;
+        bool flat = rows[i + 1].value == rows[i - 1].value && rows[i].value == rows[i - 1].value;
+        if (span > 0 && turns && !flat)
+            shortest = pcs_min(shortest, span);
+    }
+    return shortest;
+}
+
+double pcs_function_detail(const pcs_function *function, double from, double to) {
+    double shortest = INFINITY;
+    for (const pcs_function *term = function; term; term = term->next)
+        if (term->kind == PCS_TABLE)
+            shortest = pcs_min(shortest, table_detail(term, from, to));
+        else if (term->kind == PCS_SINE && term->sine.amplitude != 0)
+            shortest = pcs_min(shortest, 0.25 / fabs(term->sine.frequency));
+        else if (term->kind == PCS_RAMP && term->ramp.start < to && term->ramp.end > from &&
+                 function->next)
+            shortest = pcs_min(shortest, term->ramp.end - term->ramp.start);
+    return shortest;
 }
 
 void pcs_drive_at(const pcs_drive *drive, double t, double coordinate[3]) {

@@ -50,6 +50,11 @@ typedef struct pcs_drive {
 
 pcs_function_value pcs_function_at(const pcs_function *function, double t);
 
+/* The length of the shortest feature between two times, which longer steps could pass over: a peak
+ * of a table, a ramp in a sum, or a quarter of a wave. Infinite if there is none, or no function.
+ */
+double pcs_function_detail(const pcs_function *function, double from, double to);
+
 /* The coordinate and its two derivatives; zeros when there is no function. */
 void pcs_drive_at(const pcs_drive *drive, double t, double coordinate[3]);
 

@@ -182,6 +182,8 @@ typedef struct pcs_integrator_settings {
     uint32_t threads;    /* default 1 */
     uint32_t max_iterations; /* default 100 */
     double tolerance;        /* relative; default 1e-10 */
+    bool adapt;              /* default true */
+    double accuracy;         /* relative; default 1e-3 */
 } pcs_integrator_settings;
 
 typedef struct pcs_solver_swap {

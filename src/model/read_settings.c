@@ -43,10 +43,10 @@ static void read_time(const pcs_field *root, pcs_model *model) {
 
 static void read_integrator(const pcs_field *root, pcs_integrator_settings *settings) {
     const pcs_model_limits *limits = root->reader->limits;
-    pcs_field map =
-        section(root, "integrator",
-                PCS_WORDS("method", "theta", "gamma", "rho", "substeps", "threads",
-                          "smooth_constraints", "project", "tolerance", "max_iterations"));
+    pcs_field map = section(root, "integrator",
+                            PCS_WORDS("method", "theta", "gamma", "rho", "substeps", "threads",
+                                      "smooth_constraints", "project", "tolerance",
+                                      "max_iterations", "adapt", "accuracy"));
     pcs_method method = pcs_field_choice(&map, "method", PCS_MOREAU_JEAN, pcs_method_names);
     settings->method = method;
     settings->theta = pcs_field_number(&map, "theta", 0.5, PCS_BETWEEN(0.5, 1));
@@ -60,6 +60,8 @@ static void read_integrator(const pcs_field *root, pcs_integrator_settings *sett
     settings->project = pcs_field_flag(&map, "project", true);
     settings->tolerance = pcs_field_number(&map, "tolerance", 1e-10, TOLERANCES);
     settings->max_iterations = read_limited(&map, "max_iterations", 100, 1, 1000000);
+    settings->adapt = pcs_field_flag(&map, "adapt", true);
+    settings->accuracy = pcs_field_number(&map, "accuracy", 1e-3, PCS_BETWEEN(1e-9, 0.1));
 }
 
 static const char *read_solver(const pcs_field *map, uint32_t facets) {

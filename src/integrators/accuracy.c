@@ -1,0 +1,105 @@
+/* The trapezoidal rule's error of velocity is h^3 v''' / 12. For a vibration of frequency w, asking
+ * that h^2 v'' / 12 be small against the speed bounds (w h)^2 / 12, its error of phase in a radian,
+ * and leaves alone those that carry too little of the motion to matter.
+ *
+ * There are two measures of h^2 v''. The change of the velocity's trend is exact in smooth motion,
+ * but any impulse spoils it. The change of the smooth forces is blind to impulses, but counts
+ * forces that a joint or a contact takes up. Where both are large, the step is too long. */
+#include "integrators/accuracy.h"
+
+#include "integrators/step.h"
+
+#include <float.h>
+
+/* A body turns by at most this in a step [rad], so that its rotation vector stays unambiguous. */
+static const double largest_turn = 1;
+
+void pcs_accuracy_begin(pcs_step *step, const pcs_state *from, double longest) {
+    const pcs_dynamics *dynamics = step->dynamics;
+    for (size_t i = 0; i < dynamics->part_count; i++)
+        step->past_scales[i] = dynamics->gravity * longest;
+    for (size_t i = 0; i < dynamics->part_count; i++) {
+        double *scale = &step->past_scales[pcs_step_component(step, dynamics->parts[i].dof)];
+        *scale = pcs_max(*scale, from->speeds[i]);
+    }
+    memcpy(step->scales, step->past_scales, dynamics->part_count * sizeof *step->scales);
+}
+
+/* squares = that of each part's speed, if it had the velocities x. */
+static void square_speeds(pcs_step *step, const double *x, double *squares) {
+    pcs_dynamics *dynamics = step->dynamics;
+    double *momentum = memset(step->last_delta, 0, dynamics->dofs * sizeof *momentum);
+    dynamics->methods->add_momentum(dynamics, step->to->q, 1, x, momentum);
+    for (size_t i = 0; i < dynamics->part_count; i++) {
+        const pcs_part *part = &dynamics->parts[i];
+        squares[i] =
+            v6_dot(v6_load(x + part->dof, part->size), v6_load(momentum + part->dof, part->size)) /
+            part->mass;
+    }
+}
+
+static void update_scales(pcs_step *step, pcs_step_error *error) {
+    const pcs_dynamics *dynamics = step->dynamics;
+    double *speeds = step->to->speeds, turn = step->interval.h / largest_turn;
+    square_speeds(step, step->to->v, speeds);
+    for (size_t i = 0; i < dynamics->part_count; i++) {
+        const pcs_part *part = &dynamics->parts[i];
+        double *scale = &step->scales[pcs_step_component(step, part->dof)];
+        speeds[i] = pcs_max(sqrt(speeds[i]), step->from->speeds[i]);
+        *scale = pcs_max(*scale, speeds[i]);
+        vec3 spin = part->turns ? v3_scale(turn, v3_load(step->to->v + part->dof + 3)) : (vec3){0};
+        if (v3_dot(spin, spin) > error->certain)
+            *error =
+                (pcs_step_error){v3_dot(spin, spin), 0,
+                                 dynamics->methods->name_of(dynamics, part->dof), "spins too fast"};
+    }
+}
+
+/* errors = each part's, over what is allowed, for the change from `before` to `after` in a step. */
+static double measure(pcs_step *step, const double *before, const double *after, double weight,
+                      double *errors) {
+    const pcs_dynamics *dynamics = step->dynamics;
+    double *change = step->spare, worst = 0,
+           rounding = pcs_stall_allowance * pcs_step_resolution(step);
+    for (size_t i = 0; i < dynamics->dofs; i++)
+        change[i] = weight * (after[i] - before[i]);
+    square_speeds(step, change, errors);
+    for (size_t i = 0; i < dynamics->part_count; i++) {
+        double scale = step->scales[pcs_step_component(step, dynamics->parts[i].dof)];
+        errors[i] = sqrt(errors[i]) / (12 * step->scheme.accuracy * scale + rounding + DBL_MIN);
+        worst = pcs_max(errors[i], worst);
+    }
+    return worst;
+}
+
+pcs_step_error pcs_accuracy_judge(pcs_step *step) {
+    const pcs_dynamics *dynamics = step->dynamics;
+    const pcs_state *from = step->from, *to = step->to;
+    pcs_step_error error = {0};
+    double h = step->interval.h, *by_trend = step->delta, *by_force = step->drift;
+    update_scales(step, &error);
+    double worst = measure(step, from->trend, to->trend, 2 * h * h / (h + from->h), by_trend);
+    if (worst <= pcs_room_to_double)
+        return error;
+    error.likely = from->regular && to->regular ? worst : 0;
+    measure(step, from->past, to->past, h, by_force);
+    size_t culprit = SIZE_MAX;
+    for (size_t i = 0; i < dynamics->part_count; i++) {
+        double own = pcs_min(by_trend[i], by_force[i]);
+        culprit = own > error.certain ? i : culprit;
+        error.certain = pcs_max(own, error.certain);
+    }
+    if (culprit != SIZE_MAX) {
+        error.item = dynamics->methods->name_of(dynamics, dynamics->parts[culprit].dof);
+        error.cause =
+            "is under a force that changes too quickly, as from a very stiff spring or penalty law";
+    }
+    return error;
+}
+
+uint32_t pcs_halvings_for(double error) {
+    uint32_t halvings = 0;
+    for (; error > 1 && halvings < PCS_FINEST_LEVEL; error /= 4)
+        halvings++;
+    return halvings;
+}
