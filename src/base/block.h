@@ -133,11 +133,16 @@ static inline void m6_add_product(pcs_block *restrict to, const pcs_block *a, co
 /* to += a' b */
 static inline void m6_add_transposed_product(pcs_block *restrict to, const pcs_block *a,
                                              const pcs_block *b) {
-    for (size_t i = 0; i < PCS_BLOCK; i++) {
-        vec6 sum = to->rows[i];
-        for (size_t k = 0; k < PCS_BLOCK; k++)
-            sum = v6_step(sum, a->rows[k].at[i], b->rows[k]);
-        to->rows[i] = sum;
+    for (size_t half = 0; half < PCS_BLOCK; half += 3) {
+        vec6 *rows = to->rows + half, first = rows[0], second = rows[1], third = rows[2];
+        for (size_t k = 0; k < PCS_BLOCK; k++) {
+            first = v6_step(first, a->rows[k].at[half], b->rows[k]);
+            second = v6_step(second, a->rows[k].at[half + 1], b->rows[k]);
+            third = v6_step(third, a->rows[k].at[half + 2], b->rows[k]);
+        }
+        rows[0] = first;
+        rows[1] = second;
+        rows[2] = third;
     }
 }
 

@@ -1,5 +1,7 @@
 #include "base/rotation.h"
 
+#include "base/block.h"
+
 /* Rodrigues: R x = x + a (angle ^ x) + b angle ^ (angle ^ x), with a = sin(t) / t and
  * b = (1 - cos(t)) / t^2. Up to t = 0.1, five terms of their series leave only rounding. */
 static inline void find_coefficients(vec3 angle, double *a, double *b) {
@@ -54,7 +56,7 @@ vec3 pcs_rotation_between(const double from[9], const double to[9]) {
     return pcs_rotation_log(relative);
 }
 
-void pcs_rotation_advance(const double from[9], vec3 angle, double to[9]) {
+PCS_WIDE void pcs_rotation_advance(const double from[9], vec3 angle, double to[9]) {
     double a, b;
     find_coefficients(angle, &a, &b);
     vec3 rows[2];

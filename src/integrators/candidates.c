@@ -38,6 +38,7 @@ static pcs_status include(pcs_step *step, const pcs_contact_id *ids, size_t coun
         return pcs_out_of_memory(error);
     pcs_candidate *list = step->candidates;
     step->candidate_count = total;
+    step->rows_current &= total == old;
     while (total > old) {
         int order = old > 0 ? pcs_contact_order(list[old - 1].memory.id, ids[count - 1]) : -1;
         if (order >= 0)
@@ -70,11 +71,12 @@ void pcs_candidates_place(pcs_step *step) {
 }
 
 void pcs_candidates_update(pcs_step *step) {
-    for (size_t i = 0; i < step->candidate_count; i++) {
+    for (size_t i = 0; !step->rows_current && i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
         pcs_row_make(&step->dynamics->contacts->geometry, step->motions, candidate->memory.id,
                      &candidate->start, &candidate->row);
     }
+    step->rows_current = true;
 }
 
 static void integrate_penalty(const pcs_step *step, size_t index, pcs_candidate *candidate) {

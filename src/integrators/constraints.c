@@ -46,9 +46,8 @@ static void blend_across_switch(pcs_step *step, const pcs_constraint *c) {
 
 PCS_WIDE void pcs_step_evaluate(pcs_step *step) {
     pcs_dynamics *dynamics = step->dynamics;
-    if (!step->equations_current || step->equations.curvature)
-        dynamics->methods->evaluate(dynamics, &step->interval.end, &step->equations);
-    step->equations_current = true;
+    step->equations_current &= !step->equations.curvature;
+    pcs_step_evaluate_end(step);
     step->direction = step->equations.gradient;
     if (step->end_weight < 1)
         blend(step, 0, dynamics->equations, 1 - step->end_weight, step->end_weight);
@@ -91,13 +90,15 @@ void pcs_step_evaluate_start(pcs_step *step) {
 }
 
 void pcs_step_evaluate_end(pcs_step *step) {
-    pcs_dynamics *dynamics = step->dynamics;
-    if (dynamics->equations == 0)
-        return;
-    if (!step->equations_current)
-        dynamics->methods->evaluate(dynamics, &step->interval.end, &step->equations);
+    if (!step->equations_current && step->dynamics->equations > 0)
+        step->dynamics->methods->evaluate(step->dynamics, &step->interval.end, &step->equations);
     step->equations_current = true;
-    note_place(step, 1, &step->interval.end);
+}
+
+void pcs_step_keep_equations(pcs_step *step) {
+    pcs_step_evaluate_end(step);
+    if (step->dynamics->equations > 0)
+        note_place(step, 1, &step->interval.end);
 }
 
 void pcs_step_lacking_rates(pcs_step *step) {

@@ -16,13 +16,13 @@ static const double negligible_move = 1e-4;
 /* A change of the multipliers below this share of them is no sign of trouble. */
 static const double negligible_stress = 1e-3;
 
-double pcs_step_speed(const pcs_step *step) {
+PCS_WIDE double pcs_step_speed(const pcs_step *step) {
     size_t dofs = step->dynamics->dofs;
     return pcs_largest(step->to->v, dofs) +
            step->interval.h * pcs_largest(step->acceleration, dofs);
 }
 
-double pcs_step_resolution(const pcs_step *step) {
+PCS_WIDE double pcs_step_resolution(const pcs_step *step) {
     double size = pcs_largest(step->to->q, step->dynamics->positions);
     return step->scheme.tolerance * pcs_step_speed(step) +
            4 * DBL_EPSILON * size / step->interval.h;

@@ -29,10 +29,32 @@ static void lacking_values(pcs_step *step) {
         step->delta[step->dynamics->dofs + e] = -step->equations.value[e];
 }
 
-static pcs_status check_values(const pcs_step *step, pcs_error *error) {
-    return pcs_step_check_equations(step, step->equations.value,
-                                    largest_error + pcs_step_waiting_error(step), "m or rad",
-                                    error);
+/* Takes the constraints' errors down to rounding. `factored`: the matrix is that of `weights`. */
+static pcs_status close_joints(pcs_step *step, const pcs_matrix_weights *weights, bool factored,
+                               pcs_error *error) {
+    const pcs_dynamics *dynamics = step->dynamics;
+    if (dynamics->equations == 0)
+        return PCS_OK;
+    double rounding = 2 * DBL_EPSILON * pcs_largest(step->to->q, dynamics->positions);
+    double last = INFINITY;
+    for (uint32_t count = 0; count < step->scheme.max_iterations; count++) {
+        pcs_step_evaluate_end(step);
+        double off = pcs_largest(step->equations.value, dynamics->equations);
+        bool slow = off > pcs_slow_contraction * last;
+        if (off <= rounding || (slow && off <= pcs_stall_allowance * rounding) ||
+            (off >= last && count > 2))
+            break;
+        if (slow || (count == 0 && !factored)) {
+            pcs_step_evaluate(step);
+            PCS_TRY(pcs_step_factor(step, weights, error));
+        }
+        memset(step->delta, 0, dynamics->dofs * sizeof *step->delta);
+        lacking_values(step);
+        pcs_matrix_solve(step->matrix, step->delta);
+        pcs_step_shift(step);
+        last = off;
+    }
+    return pcs_step_check_equations(step, step->equations.value, largest_error + pcs_step_waiting_error(step), "m or rad", error);
 }
 
 pcs_status pcs_solve_correction(pcs_step *step, double weight, bool with_contacts, double *moved,
@@ -65,36 +87,15 @@ pcs_status pcs_solve_correction(pcs_step *step, double weight, bool with_contact
         pcs_step_shift(step);
     }
     *moved = pcs_max(*moved, progress.first);
-    pcs_step_evaluate(step);
-    return check_values(step, error);
+    return close_joints(step, &weights, true, error);
 }
 
 /* The shift is least in the metric of the step's own matrix, so it spares stiff springs. */
 pcs_status pcs_step_project(pcs_step *step, bool factored, pcs_error *error) {
-    pcs_dynamics *dynamics = step->dynamics;
-    if (dynamics->equations == 0 || !(step->scheme.project || step->singular))
+    if (!step->scheme.project && !step->singular)
         return PCS_OK;
-    double rounding = 2 * DBL_EPSILON * pcs_largest(step->to->q, dynamics->positions);
-    double end_weight = step->end_weight, last = INFINITY;
     pcs_matrix_weights weights = pcs_jump_weights(step, step->formula.velocity[PCS_NEW], true);
-    step->end_weight = 1;
     if (step->singular)
         pcs_step_rank_end(step);
-    for (uint32_t count = 0; count < step->scheme.max_iterations; count++) {
-        pcs_step_evaluate(step);
-        double off = pcs_largest(step->equations.value, dynamics->equations);
-        bool slow = off > pcs_slow_contraction * last;
-        if (off <= rounding || (slow && off <= pcs_stall_allowance * rounding) ||
-            (off >= last && count > 2))
-            break;
-        if (slow || (count == 0 && (!factored || step->singular)))
-            PCS_TRY(pcs_step_factor(step, &weights, error));
-        memset(step->delta, 0, dynamics->dofs * sizeof *step->delta);
-        lacking_values(step);
-        pcs_matrix_solve(step->matrix, step->delta);
-        pcs_step_shift(step);
-        last = off;
-    }
-    step->end_weight = end_weight;
-    return check_values(step, error);
+    return close_joints(step, &weights, factored && !step->singular, error);
 }

@@ -187,7 +187,7 @@ void pcs_step_select_modes(pcs_step *step) {
         step->equations_current &= step->dynamics->constraints[i].mode == PCS_NONE;
 }
 
-void pcs_step_place(pcs_step *step) {
+PCS_WIDE void pcs_step_place(pcs_step *step) {
     pcs_dynamics *dynamics = step->dynamics;
     double velocity_gain = step->formula.velocity[PCS_NEW], travel = step->jump_travel;
     double position_gain = step->formula.position[PCS_NEW];
@@ -201,7 +201,7 @@ void pcs_step_place(pcs_step *step) {
                                 step->shifted ? step->unshifted : step->to->q);
     if (step->shifted)
         dynamics->methods->displace(dynamics, step->unshifted, step->shift, step->to->q);
-    step->equations_current = false;
+    step->equations_current = step->rows_current = false;
 }
 
 void pcs_step_shift(pcs_step *step) {
@@ -212,7 +212,7 @@ void pcs_step_shift(pcs_step *step) {
     for (size_t i = 0; i < dynamics->dofs; i++)
         step->shift[i] += step->delta[i];
     dynamics->methods->displace(dynamics, step->unshifted, step->shift, step->to->q);
-    step->equations_current = false;
+    step->equations_current = step->rows_current = false;
 }
 
 /* Whether `old` is nearer to `now` than half of that. */
@@ -265,11 +265,11 @@ pcs_status pcs_step_finish(pcs_step *step, pcs_error *error) {
     PCS_TRY(pcs_candidates_store(step, error));
     if (dynamics->methods->remember)
         dynamics->methods->remember(dynamics, &step->interval.end, to->q);
-    pcs_step_evaluate_end(step);
+    pcs_step_keep_equations(step);
     return PCS_OK;
 }
 
-void pcs_step_imbalance(pcs_step *step, double weight, pcs_level level) {
+PCS_WIDE void pcs_step_imbalance(pcs_step *step, double weight, pcs_level level) {
     pcs_dynamics *dynamics = step->dynamics;
     size_t dofs = dynamics->dofs;
     double *restrict delta = step->delta, *restrict motion = step->spare;

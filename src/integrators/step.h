@@ -60,6 +60,7 @@ struct pcs_step {
     pcs_frame *start_motions, *motions; /* of the contacts' ends */
     pcs_candidate *candidates;
     size_t candidate_count, candidate_capacity;
+    bool rows_current; /* the candidates' rows are those of q as it stands */
     pcs_contact_ids found;
     pcs_delassus *delassus;
     pcs_delassus_contact *problem; /* the engaged candidates, in order */
@@ -117,10 +118,11 @@ pcs_status pcs_step_factor(pcs_step *step, const pcs_matrix_weights *weights, pc
 /* Evaluates the constraints. Impulses act along step->end_weight of the gradient at the end of the
  * step and the rest of that at the start; across a switch, along the intermediate gradient. */
 void pcs_step_evaluate(pcs_step *step);
-/* Those at the start, and at the final end. A step mostly starts where the last one started or
- * ended, and then takes them over. */
-void pcs_step_evaluate_start(pcs_step *step);
+/* The same without the direction. */
 void pcs_step_evaluate_end(pcs_step *step);
+/* A step mostly starts where the last one started or ended, and then takes its equations over. */
+void pcs_step_evaluate_start(pcs_step *step);
+void pcs_step_keep_equations(pcs_step *step);
 /* For the equations, delta = -(G v + rate). */
 void pcs_step_lacking_rates(pcs_step *step);
 void pcs_step_add_multipliers(pcs_step *step, pcs_level level);

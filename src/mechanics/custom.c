@@ -111,7 +111,7 @@ static void add_matrix(pcs_dynamics *dynamics, const pcs_instant *at,
     size_t n = dynamics->dofs;
     mass_at(self, at->q);
     for (size_t i = 0; i < n * n; i++)
-        self->matrix[i] *= weights->mass;
+        self->matrix[i] = weights->mass ? self->matrix[i] : 0;
     add_force_derivative(self, at, false, weights->damping);
     add_force_derivative(self, at, true, weights->stiffness);
     const pcs_part *end = dynamics->parts + dynamics->part_count;

@@ -117,6 +117,7 @@ static bool list_islands(pcs_delassus *d) {
     for (pcs_delassus_island *island = d->islands; island < d->islands + d->island_count;
          island++) {
         island->implicit = chain_ends(d, island) && pcs_solver_takes_operators(d->solver);
+        island->identity = ++d->identities;
         any_implicit |= island->implicit;
         if (!(island->implicit ? pcs_delassus_find_diagonal : pcs_delassus_assemble)(d, island))
             return false;
@@ -144,7 +145,7 @@ static pcs_contact_problem problem_of(pcs_delassus *d, const pcs_delassus_island
                                  free_velocity,
                                  friction,
                                  island->implicit ? &d->form : NULL,
-                                 d->turns};
+                                 d->turns, island->identity};
 }
 
 static pcs_status solve_island(pcs_delassus *d, const pcs_delassus_island *island,
@@ -174,6 +175,7 @@ pcs_status pcs_delassus_solve(pcs_delassus *d, double noise, pcs_solver_tally *t
         /* Sweeps and pivoting, the solver's last resorts, need the entries. */
         if (status == PCS_SOLVER_FAILED && island->implicit) {
             island->implicit = false;
+            island->identity = ++d->identities;
             status = pcs_delassus_assemble(d, island) ? solve_island(d, island, tally, error)
                                                       : pcs_out_of_memory(error);
         }

@@ -52,7 +52,7 @@ static void for_each_component(const pcs_delassus *d, void (*visit)(pcs_factor *
     }
 }
 
-static void apply(pcs_contact_operator *form, const double *impulse, double *velocity) {
+PCS_WIDE static void apply(pcs_contact_operator *form, const double *impulse, double *velocity) {
     const pcs_delassus *d = (pcs_delassus *)form;
     for_each_component(d, pcs_factor_clear_work);
     push(d, &d->matrix->factor, impulse);
@@ -60,7 +60,8 @@ static void apply(pcs_contact_operator *form, const double *impulse, double *vel
     read_motion(d, &d->matrix->factor, velocity);
 }
 
-static void apply_sprung(pcs_contact_operator *form, const double *impulse, double *velocity) {
+PCS_WIDE static void apply_sprung(pcs_contact_operator *form, const double *impulse,
+                                  double *velocity) {
     pcs_delassus *d = (pcs_delassus *)form;
     pcs_factor *factor = &d->sprung.factor;
     pcs_factor_clear_work(factor, sprung_component(d));
@@ -117,7 +118,7 @@ static void add_spring(pcs_delassus *d, const pcs_member *member, const double *
         }
 }
 
-static void factor_sprung(pcs_contact_operator *form, const double *stiffness) {
+PCS_WIDE static void factor_sprung(pcs_contact_operator *form, const double *stiffness) {
     pcs_delassus *d = (pcs_delassus *)form;
     pcs_factor *factor = &d->sprung.factor;
     size_t component = sprung_component(d);

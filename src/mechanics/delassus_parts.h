@@ -18,6 +18,7 @@ typedef struct pcs_member {
 typedef struct pcs_delassus_island {
     uint32_t first, count; /* of its members */
     bool implicit;
+    uint64_t identity;  /* for the solver */
     size_t first_block; /* if implicit, it has only those on the diagonal */
 } pcs_delassus_island;
 
@@ -34,6 +35,7 @@ struct pcs_delassus {
     pcs_matrix *matrix;
     pcs_solver *solver;
     size_t count, island_count, block_count;
+    uint64_t identities;
     bool listed; /* the islands are those of the contacts */
     pcs_delassus_contact *contacts;
     pcs_member *members;

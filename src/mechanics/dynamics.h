@@ -63,9 +63,10 @@ typedef struct pcs_sink {
 void pcs_sink_square_by_blocks(pcs_sink *sink, const pcs_span *span, double scale,
                                const double *row);
 
-/* mass M - damping df/dv - stiffness df/dq - geometry d(G' multiplier)/dq */
+/* M if `mass`, - damping df/dv - stiffness df/dq - geometry d(G' multiplier)/dq */
 typedef struct pcs_matrix_weights {
-    double mass, damping, stiffness, geometry;
+    bool mass;
+    double damping, stiffness, geometry;
     const double *multiplier; /* or NULL */
     bool whole_friction;      /* of penalty contacts, which makes the matrix unsymmetric */
 } pcs_matrix_weights;
@@ -132,6 +133,7 @@ struct pcs_dynamics {
     double length;        /* the longest arm of a constraint, to compare spins with speeds [m] */
     double gravity;       /* its magnitude */
     unsigned force_kinds; /* that occur, but for the interface's */
+    bool only_masses;     /* the matrix is M, and constant */
     struct pcs_contacts *contacts; /* or NULL */
 };
 

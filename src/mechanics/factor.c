@@ -126,16 +126,16 @@ static void add_product(pcs_factor *factor, size_t row, size_t column, const pcs
 
 /* Hands the unit's terms on to its parent through X, and reduces them to the free coordinates
  * through S. Its own blocks stay as they are, for the joint's multipliers. */
-static void substitute_joint(pcs_factor *factor, const front *f) {
+static void substitute_joint(pcs_factor *factor, const front *f, size_t pivots, size_t count) {
     const pcs_tree_joint *joint = f->joint;
     const vec6 *freedom = joint->freedom.rows;
     vec6 inertia[PCS_BLOCK];
-    for (size_t a = 0; a < f->pivots; a++) {
+    for (size_t a = 0; a < pivots; a++) {
         inertia[a] = m6_times(f->diagonal, freedom[a]);
-        for (size_t b = 0; b < f->pivots; b++)
+        for (size_t b = 0; b < pivots; b++)
             f->pivot->rows[b].at[a] = v6_dot(freedom[b], inertia[a]);
     }
-    for (size_t k = 0; k < f->count; k++) {
+    for (size_t k = 0; k < count; k++) {
         bool is_parent = f->later[k] == f->parent;
         const pcs_block *row = &f->beside[k][0], *column = &f->beside[k][1];
         pcs_block followed;
@@ -148,7 +148,7 @@ static void substitute_joint(pcs_factor *factor, const front *f) {
             add_product(factor, f->later[k], f->parent, column, &joint->follow);
             add_product(factor, f->parent, f->later[k], &joint->follow, row);
         }
-        for (size_t a = 0; a < f->pivots; a++) {
+        for (size_t a = 0; a < pivots; a++) {
             vec6 below = m6_transposed_times(column, freedom[a]);
             if (is_parent)
                 below = v6_add(below, m6_transposed_times(&joint->follow, inertia[a]));
@@ -159,19 +159,19 @@ static void substitute_joint(pcs_factor *factor, const front *f) {
 }
 
 /* Doolittle's method on the pivots, whose diagonal ends up holding their reciprocals. */
-static bool decompose(const front *f) {
+static bool decompose(const front *f, size_t pivots, size_t count) {
     vec6 *lu = f->pivot->rows;
     bool regular = true;
-    for (size_t a = 0, count = f->pivots; a < count; a++) {
+    for (size_t a = 0; a < pivots; a++) {
         double inverse = lu[a].at[a] = f->unit->dropped >> a & 1 ? 0 : 1 / lu[a].at[a];
         regular &= isfinite(inverse) != 0;
-        for (size_t k = 0; k < f->count; k++)
+        for (size_t k = 0; k < count; k++)
             f->reduced[k][1].rows[a] = v6_scale(inverse, f->reduced[k][1].rows[a]);
-        for (size_t b = a + 1; b < count; b++) {
+        for (size_t b = a + 1; b < pivots; b++) {
             double multiple = lu[b].at[a] *= inverse;
-            for (size_t j = a + 1; j < count; j++)
+            for (size_t j = a + 1; j < pivots; j++)
                 lu[b].at[j] -= multiple * lu[a].at[j];
-            for (size_t k = 0; k < f->count; k++) {
+            for (size_t k = 0; k < count; k++) {
                 vec6 *row = f->reduced[k][0].rows, *column = f->reduced[k][1].rows;
                 row[b] = v6_step(row[b], -multiple, row[a]);
                 column[b] = v6_step(column[b], -lu[a].at[b], column[a]);
@@ -181,31 +181,35 @@ static bool decompose(const front *f) {
     return regular;
 }
 
-PCS_WIDE bool pcs_factor_eliminate(pcs_factor *factor, size_t place) {
-    const front *f = &factor->fronts[place];
-    assert(f->parent > place);
+/* Most places are links of a tree: one pivot, and the parent as their only neighbour. The routines
+ * here take those two counts as arguments, so that the compiler can write that case out. */
+static inline bool is_link(const front *f) {
+    return f->pivots == 1 && f->count == 1 && f->parent != SIZE_MAX;
+}
+
+static inline bool eliminate(pcs_factor *factor, const front *f, size_t pivots, size_t count) {
     if (f->joint) {
-        substitute_joint(factor, f);
+        substitute_joint(factor, f, pivots, count);
     } else {
         *f->pivot = *f->diagonal;
-        memcpy(f->reduced, f->beside, f->count * sizeof *f->reduced);
+        memcpy(f->reduced, f->beside, count * sizeof *f->reduced);
     }
-    bool regular = decompose(f);
-    for (size_t i = 0; i < f->count; i++)
-        for (size_t j = 0; j < f->count; j++) {
+    bool regular = decompose(f, pivots, count);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count; j++) {
             pcs_block *block =
                 pcs_block_at(factor->pattern, factor->blocks, f->later[i], f->later[j]);
             const vec6 *column = f->reduced[i][1].rows, *row = f->reduced[j][0].rows;
-            for (size_t a = 0; a < f->pivots; a++)
+            for (size_t a = 0; a < pivots; a++)
                 m6_add_outer(block, -1, i <= j ? &column[a] : &row[a], i <= j ? row[a] : column[a]);
         }
     return regular;
 }
 
-/* Most places are links of a tree: one pivot, and the parent as their only neighbour. The routines
- * below take those two counts as arguments, so that the compiler can write that case out. */
-static inline bool is_link(const front *f) {
-    return f->pivots == 1 && f->count == 1 && f->parent != SIZE_MAX;
+PCS_WIDE bool pcs_factor_eliminate(pcs_factor *factor, size_t place) {
+    const front *f = &factor->fronts[place];
+    assert(f->parent > place);
+    return is_link(f) ? eliminate(factor, f, 1, 1) : eliminate(factor, f, f->pivots, f->count);
 }
 
 /* Passes the load at a place on to the later ones. */

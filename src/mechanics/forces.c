@@ -135,8 +135,8 @@ static void add_interface_forces(const pcs_multibody *multibody, const pcs_insta
     }
 }
 
-void pcs_multibody_add_forces(pcs_dynamics *self, const pcs_instant *at, unsigned kinds,
-                              double *f) {
+PCS_WIDE void pcs_multibody_add_forces(pcs_dynamics *self, const pcs_instant *at, unsigned kinds,
+                                       double *f) {
     const pcs_multibody *multibody = (pcs_multibody *)self;
     if (kinds & PCS_INNER_FORCES) {
         add_inertial_forces(multibody, at, f);

@@ -85,7 +85,7 @@ static void put(writer *to, const pcs_span *span, const pcs_measure *measure,
     size_t e = to->next++;
     const pcs_equations *equations = to->equations;
     equations->value[e] = measure->value - target[0];
-    equations->rate[e] = -target[1];
+    equations->rate[e] = 0 - target[1];
     if (equations->curvature)
         equations->curvature[e] = measure->curvature - target[2];
     for (size_t end = 0; end < 2; end++)
@@ -117,32 +117,36 @@ static void put_meeting(writer *to, const pcs_joint_element *element, const pcs_
     to->next += 3;
 }
 
-static void put_right_angle(writer *to, const pcs_joint_element *element, const pcs_instant *at,
+/* `relative` has the second end's axes in the first end's. */
+static void put_right_angle(writer *to, const pcs_joint_element *element, const double *relative,
                             const unsigned char pair[2]) {
-    const pcs_mover *first = element->ends[0].mover, *second = element->ends[1].mover;
-    const double *rotations[2] = {rotation_of(first, at), rotation_of(second, at)};
-    vec3 a = element->axes[0][pair[0] % 3], b = element->axes[1][pair[1] % 3];
-    vec3 other = seen_from(rotations[0], rotations[1], b), normal = v3_cross(a, other);
+    vec3 a = element->axes[0][pair[0] % 3],
+         other = m3_times(relative, element->axes[1][pair[1] % 3]);
+    vec3 normal = v3_cross(a, other);
     double *gradient = to->equations->gradient + to->next * PCS_LOCAL;
     to->equations->value[to->next++] = v3_dot(a, other);
-    if (first)
-        v6_store(gradient, v6_of((vec3){0}, normal), PCS_BLOCK);
-    if (second)
-        v6_store(gradient + PCS_BLOCK,
-                 v6_of((vec3){0}, seen_from(rotations[1], rotations[0], v3_scale(-1, normal))),
-                 PCS_BLOCK);
+    if (element->ends[0].mover)
+        v3_store(gradient + 3, normal);
+    if (element->ends[1].mover)
+        v3_store(gradient + PCS_BLOCK + 3, m3_transposed_times(relative, v3_scale(-1, normal)));
 }
 
 static void put_joint(writer *to, const pcs_joint_element *element, const pcs_span *span,
                       const pcs_instant *at) {
     const struct joint_equations *table = &joint_equations[element->joint->type];
     bool quickly = !to->equations->curvature;
+    const double *own = rotation_of(element->ends[0].mover, at),
+                 *other = rotation_of(element->ends[1].mover, at);
+    double relative[9];
+    for (size_t i = 0; i < 3; i++)
+        v3_store(relative + 3 * i,
+                 m3_transposed_times(other, (vec3){own[i], own[3 + i], own[6 + i]}));
     for (size_t first = to->next; to->next < first + table->count;) {
         const unsigned char *pair = table->pairs[to->next - first];
         if (quickly && pair[0] == X) {
             put_meeting(to, element, at);
         } else if (quickly && pair[1] != OFFSET) {
-            put_right_angle(to, element, at, pair);
+            put_right_angle(to, element, relative, pair);
         } else {
             pcs_measure measure = joint_dot(element, at, pair[0], pair[1]);
             put(to, span, &measure, zero);

@@ -22,24 +22,52 @@ static void note_block(pcs_sink *sink, size_t row, size_t column, const pcs_bloc
         pcs_edges_add(&tree->couplings, tree->part_of_dof[row], tree->part_of_dof[column]);
 }
 
-static void add_block(pcs_sink *sink, size_t row, size_t column, const pcs_block *block) {
+PCS_WIDE static void add_block(pcs_sink *sink, size_t row, size_t column, const pcs_block *block) {
     pcs_matrix *matrix = (pcs_matrix *)sink;
     size_t above = pcs_matrix_place(matrix, row), beside = pcs_matrix_place(matrix, column);
     vec6 *to = pcs_block_at(&matrix->pattern, matrix->assembled, above, beside)->rows;
-    pcs_block stored = above <= beside ? *block : m6_transposed(block);
+    pcs_block transposed;
+    if (above > beside) {
+        transposed = m6_transposed(block);
+        block = &transposed;
+    }
     for (size_t i = 0; i < PCS_BLOCK; i++)
-        to[i] = v6_add(to[i], stored.rows[i]);
+        to[i] = v6_add(to[i], block->rows[i]);
 }
 
-static void add_square(pcs_sink *sink, const pcs_span *span, double scale, const double *row) {
-    pcs_matrix *matrix = (pcs_matrix *)sink;
-    const vec6 ends[2] = {v6_load(row, PCS_BLOCK), v6_load(row + PCS_BLOCK, PCS_BLOCK)};
-    for (size_t i = 0; i < 2; i++)
-        for (size_t j = 0; j < 2; j++)
-            if (span->size[i] > 0 && span->size[j] > 0)
-                pcs_blocks_add_outer(
-                    &matrix->pattern, matrix->assembled, pcs_matrix_place(matrix, span->dof[i]),
-                    pcs_matrix_place(matrix, span->dof[j]), scale, &ends[i], &ends[j]);
+/* From row `first` on: those before the spins are zero for a joint's angle. */
+static inline void add_rows_of_square(pcs_matrix *matrix, const pcs_span *span, double scale,
+                                      const double *row, size_t first) {
+    size_t places[2] = {0};
+    vec6 scaled[2];
+    for (size_t end = 0; end < 2; end++) {
+        scaled[end] = v6_scale(scale, v6_load(row + PCS_BLOCK * end, PCS_BLOCK));
+        if (span->size[end] == 0)
+            continue;
+        places[end] = pcs_matrix_place(matrix, span->dof[end]);
+        vec6 *own = matrix->assembled[places[end]].rows;
+        for (size_t i = first; i < PCS_BLOCK; i++)
+            own[i] = v6_step(own[i], row[PCS_BLOCK * end + i], scaled[end]);
+    }
+    if (span->size[0] == 0 || span->size[1] == 0)
+        return;
+    assert(places[0] != places[1]);
+    size_t early = places[1] < places[0];
+    pcs_block *pair =
+        pcs_block_at(&matrix->pattern, matrix->assembled, places[early], places[1 - early]);
+    for (size_t i = first; i < PCS_BLOCK; i++) {
+        vec6 term = v6_scale(row[PCS_BLOCK * early + i], scaled[1 - early]);
+        pair[0].rows[i] = v6_add(pair[0].rows[i], term);
+        pair[1].rows[i] = v6_add(pair[1].rows[i], term);
+    }
+}
+
+PCS_WIDE static void add_square(pcs_sink *sink, const pcs_span *span, double scale,
+                                const double *row) {
+    if (v3_sum_abs(v3_load(row)) + v3_sum_abs(v3_load(row + PCS_BLOCK)) == 0)
+        add_rows_of_square((pcs_matrix *)sink, span, scale, row, 3);
+    else
+        add_rows_of_square((pcs_matrix *)sink, span, scale, row, 0);
 }
 
 static bool lay_out(pcs_matrix *matrix, const pcs_instant *at) {
@@ -137,6 +165,8 @@ void pcs_matrix_add_constraints(pcs_matrix *matrix, const pcs_matrix_constraints
 pcs_status pcs_matrix_factor(pcs_matrix *matrix, const pcs_instant *at,
                              const pcs_matrix_weights *weights,
                              const pcs_matrix_constraints *constraints, pcs_error *error) {
+    if (matrix->final)
+        return PCS_OK;
     size_t bytes = pcs_block_count(&matrix->pattern) * sizeof(pcs_block);
     memset(matrix->assembled, 0, bytes);
     matrix->dynamics->methods->add_matrix(matrix->dynamics, at, weights, &matrix->sink);
@@ -146,6 +176,7 @@ pcs_status pcs_matrix_factor(pcs_matrix *matrix, const pcs_instant *at,
         if (!pcs_factor_eliminate(&matrix->factor, place))
             return pcs_fail(error, PCS_NOT_CONVERGED,
                             "the iteration matrix is singular; a smaller step may help");
+    matrix->final = matrix->dynamics->only_masses;
     return PCS_OK;
 }
 

@@ -14,6 +14,7 @@ struct pcs_matrix {
     pcs_block *assembled;
     pcs_factor factor;
     bool *redundant; /* of each equation */
+    bool final;      /* the factors are those of every pose and weight */
     pcs_pool pool;
 };
 

@@ -14,6 +14,7 @@ typedef struct pcs_mover {
     double mass;
     const pcs_body *body; /* NULL for a point mass */
     double inverse_inertia[9];
+    pcs_block mass_matrix;
     bool twin; /* the host's copy of a server node: it has no weight and no energy */
 } pcs_mover;
 

@@ -41,26 +41,14 @@ static void divide_by_mass(pcs_dynamics *self, const double *q, double *x) {
     }
 }
 
-static void add_mass_matrix(const pcs_multibody *multibody, double weight, pcs_sink *sink) {
-    for (size_t i = 0; i < multibody->mover_count; i++) {
-        const pcs_mover *mover = &multibody->movers[i];
-        pcs_block block = {0};
-        for (size_t j = 0; j < 3; j++) {
-            block.rows[j].at[j] = weight * mover->mass;
-            if (mover->body)
-                v3_store(block.rows[3 + j].at + 3,
-                         v3_scale(weight, v3_load(mover->body->inertia + 3 * j)));
-        }
-        sink->add(sink, mover->dof, mover->dof, &block);
-    }
-}
-
 /* The gyroscopic terms are left out, which keeps the matrix symmetric. */
 static void add_matrix(pcs_dynamics *self, const pcs_instant *at, const pcs_matrix_weights *weights,
                        pcs_sink *sink) {
     const pcs_multibody *multibody = (pcs_multibody *)self;
-    if (weights->mass != 0)
-        add_mass_matrix(multibody, weights->mass, sink);
+    for (size_t i = 0; weights->mass && i < multibody->mover_count; i++) {
+        const pcs_mover *mover = &multibody->movers[i];
+        sink->add(sink, mover->dof, mover->dof, &mover->mass_matrix);
+    }
     if (weights->damping != 0 || weights->stiffness != 0) {
         pcs_add_spring_matrix(multibody, at, weights, sink);
         pcs_add_soft_matrix(self->contacts, at, weights, sink);

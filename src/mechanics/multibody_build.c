@@ -20,6 +20,11 @@ static pcs_mover *add_mover(pcs_multibody *multibody, const char *name, double m
     pcs_dynamics *dynamics = &multibody->dynamics;
     pcs_mover *mover = &multibody->movers[multibody->mover_count++];
     *mover = (pcs_mover){name, dynamics->positions, dynamics->dofs, mass, .body = body};
+    for (size_t i = 0; i < 3; i++) {
+        mover->mass_matrix.rows[i].at[i] = mass;
+        if (body)
+            v3_store(mover->mass_matrix.rows[3 + i].at + 3, v3_load(body->inertia + 3 * i));
+    }
     if (body)
         invert(body->inertia, mover->inverse_inertia);
     dynamics->positions += body ? 12 : 3;
@@ -295,6 +300,10 @@ pcs_status pcs_multibody_build(const pcs_model *model, pcs_scope scope, const bo
         return pcs_out_of_memory(error);
     multibody->dynamics.force_kinds = force_kinds(multibody);
     multibody->dynamics.gravity = v3_norm(v3_load(model->gravity));
+    const pcs_contacts *contacts = multibody->dynamics.contacts;
+    multibody->dynamics.only_masses =
+        multibody->dynamics.equations + multibody->spring_count == 0 &&
+        !(contacts && contacts->soft_count > 0);
     *result = multibody;
     return PCS_OK;
 }

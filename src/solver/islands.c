@@ -63,7 +63,7 @@ pcs_contact_problem pcs_islands_extract(pcs_islands *islands, const pcs_contact_
         islands->turns[i] = problem->turns && problem->turns[members[i]];
     }
     return (pcs_contact_problem){count,    row_start, column, blocks,
-                                 velocity, friction,  NULL,   islands->turns};
+                                 velocity, friction,  NULL,   islands->turns, 0};
 }
 
 void pcs_islands_free(pcs_islands *islands) {

@@ -28,6 +28,14 @@ enum { ORDERED_FROM = 12 };
 /* Multiplications for each contact in an operator's step, with one body to a contact. */
 #define OPERATOR_COST 1500.0
 
+/* Factors are kept while no direction or compliance has changed by more than this share, which is
+ * about what a step with them then leaves of the error. */
+#define ALIKE 1e-3
+
+static bool is_factored(const pcs_newton *newton, const pcs_contact_problem *problem) {
+    return problem->identity != 0 && newton->factored == problem->identity;
+}
+
 /* Breadth first from `seed`, which gives Cuthill and McKee's narrow band. The order is stored
  * backwards, since the reverse has the smaller envelope. */
 static void order_from(pcs_newton *newton, const pcs_contact_problem *problem, uint32_t seed) {
@@ -79,7 +87,11 @@ static uint32_t lay_out(pcs_newton *newton, const pcs_contact_problem *problem) 
 
 bool pcs_newton_prepare(pcs_newton *newton, const pcs_island *island) {
     size_t n = island->problem.count;
-    if (!PCS_RESERVE(newton->contacts, newton->contact_capacity, n) ||
+    newton->may_keep = true;
+    if (is_factored(newton, &island->problem))
+        return true;
+    newton->factored = 0;
+    if (!PCS_RESERVE(newton->contacts, newton->contact_capacity, 2 * n) ||
         !PCS_RESERVE(newton->order, newton->order_capacity, n) ||
         !PCS_RESERVE(newton->numbers, newton->number_capacity, 9 * n))
         return false;
@@ -242,24 +254,45 @@ static void add_solution(pcs_newton *newton, const pcs_contact_problem *problem,
     }
 }
 
+static bool is_alike(const contact *a, const contact *b) {
+    return a->size == b->size &&
+           (a->size == 0 || (v3_sum_abs(v3_sub(a->direction[0], b->direction[0])) <= ALIKE &&
+                             fabs(a->curvature - b->curvature) <= ALIKE * a->curvature &&
+                             a->damping >= b->damping * (1 - ALIKE)));
+}
+
+static bool renew_factors(pcs_newton *newton, const pcs_contact_problem *problem) {
+    memcpy(newton->contacts, newton->contacts + problem->count, problem->count * sizeof(contact));
+    newton->factored = 0;
+    if (problem->form)
+        factor_operator(newton, problem);
+    else if (!factor_blocks(newton, problem))
+        return false;
+    newton->factored = problem->identity;
+    return true;
+}
+
 bool pcs_newton_step(pcs_newton *newton, const pcs_island *island, double shift, double weight,
                      const double *impulse, const double *velocity, double *next) {
     const pcs_contact_problem *problem = &island->problem;
+    contact *kept = newton->contacts, *fresh = kept + problem->count;
+    bool alike = newton->may_keep && is_factored(newton, problem);
     if (problem->form)
         shift = pcs_max(shift, LEAST_OPERATOR_SHIFT);
     for (size_t i = 0; i < problem->count; i++) {
-        contact *c = &newton->contacts[i];
+        contact *c = &fresh[i];
         vec3 p = v3_load(impulse + 3 * i), u = v3_load(velocity + 3 * i);
         vec3 base = classify(c, island, i, p, u, weight);
         v3_store(next + 3 * i, base);
         c->damping = shift * island->mobility[i];
         u = v3_step(u, c->damping, v3_sub(base, p));
         for (size_t a = 0; a < c->size; a++)
-            c->wanted[a] = -v3_dot(c->equation[a], v3_step(u, a == 1 ? c->curvature : 0, base));
+            kept[i].wanted[a] = c->wanted[a] =
+                -v3_dot(c->equation[a], v3_step(u, a == 1 ? c->curvature : 0, base));
+        alike = alike && is_alike(c, &kept[i]);
     }
-    if (problem->form)
-        factor_operator(newton, problem);
-    else if (!factor_blocks(newton, problem))
+    newton->kept = alike;
+    if (!alike && !renew_factors(newton, problem))
         return false;
     for (size_t e = 0; e < 3 * problem->count; e++)
         newton->numbers[e] = next[e] - impulse[e];

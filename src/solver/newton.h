@@ -7,12 +7,15 @@
 
 /* Start from {0}. */
 typedef struct pcs_newton {
-    struct pcs_newton_contact *contacts;
-    uint32_t *order; /* of elimination */
-    double *numbers; /* nine for each contact */
+    struct pcs_newton_contact *contacts; /* as factorised, and then as last seen */
+    uint32_t *order;                     /* of elimination */
+    double *numbers;                     /* nine for each contact */
     size_t contact_capacity, order_capacity, number_capacity;
     pcs_skyline matrix;
-    double cost; /* of the last step, in multiplications */
+    uint64_t factored; /* the identity of the problem that the factors belong to */
+    bool may_keep;     /* the next step may use them again */
+    bool kept;         /* the last one did */
+    double cost;       /* of the last step, in multiplications */
 } pcs_newton;
 
 /* Makes room for an island and orders its contacts. Sets `cost` to that of a step in which every

@@ -18,6 +18,9 @@
 #define PLAIN_WEIGHT 0.1
 #define PROXIMAL_WEIGHT 3
 
+/* Factors serve for another step if the last left less than this share of the residual. */
+#define KEPT_GAIN 0.01
+
 /* In multiplications. Limits count work, not time, so that answers can be repeated. */
 #define COSTLY_STEP 3e5
 #define LARGEST_STEP 2e10
@@ -88,9 +91,11 @@ static void plain_newton(search *s) {
         if (!newton_step(s, PLAIN_SHIFT, PLAIN_WEIGHT))
             return;
         double residual = consider(s);
+        bool kept = s->space->newton.kept;
+        s->space->newton.may_keep = residual < KEPT_GAIN * last;
         if (!(residual < 30))
             return;
-        setbacks += residual >= last;
+        setbacks += !kept && residual >= last;
         last = residual;
     }
 }
@@ -106,7 +111,8 @@ static void polish(search *s) {
         double before = s->best->verdict.residual;
         if (!newton_step(s, k % 3 == 2 ? 1e-4 * POLISHING_SHIFT : POLISHING_SHIFT, PLAIN_WEIGHT))
             return;
-        patience -= !(consider(s) < before / 2);
+        s->space->newton.may_keep = consider(s) < before / 2;
+        patience -= !s->space->newton.may_keep;
     }
 }
 
@@ -155,6 +161,7 @@ static int proximal_step(search *s, double shift) {
 }
 
 static void proximal_newton(search *s, double shift) {
+    s->space->newton.may_keep = false;
     for (int round = 0; round < PROXIMAL_ROUNDS && !finished(s); round++) {
         consider(s);
         copy(s, s->centre, s->p);

@@ -347,6 +347,7 @@ bool pcs_solver_linearise(pcs_solver *solver, const pcs_contact_problem *problem
         return false;
     pcs_island island =
         pcs_island_make(*problem, &solver->cone, solver->tolerance, solver->numbers);
+    island.problem.identity = 0;
     return pcs_newton_prepare(newton, &island) &&
            pcs_newton_step(newton, &island, DERIVATIVE_SHIFT, 1, impulse, velocity,
                            solver->numbers + problem->count);

@@ -33,6 +33,7 @@ typedef struct pcs_contact_problem {
     const double *friction;     /* one for each contact */
     pcs_contact_operator *form; /* if not NULL, the blocks are only the diagonal ones */
     const bool *turns; /* for each contact, whether its facets follow the slip; NULL: none do */
+    uint64_t identity; /* if not zero, W is that of the last problem with this identity */
 } pcs_contact_problem;
 
 const double *pcs_diagonal_block(const pcs_contact_problem *problem, size_t contact);
@@ -51,7 +52,7 @@ typedef struct pcs_solver_tally {
 } pcs_solver_tally;
 
 /* The choice of solver and its workspace, for one thread. An answer depends on the problem, the
- * first guess and the choice, never on earlier calls. */
+ * first guess and the choice, and on earlier calls only within one `identity`. */
 typedef struct pcs_solver pcs_solver;
 
 pcs_status pcs_solver_create(const pcs_solver_options *options, pcs_solver **solver,
