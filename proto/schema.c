@@ -125,7 +125,8 @@ static const pcs_schema energy = SCHEMA(energy_fields);
     TOTAL(impacts, INTEGER), TOTAL(contact_steps, INTEGER), TOTAL(corrections, INTEGER),           \
         TOTAL(unconverged_steps, INTEGER), TOTAL(solver_calls, INTEGER),                           \
         TOTAL(solver_iterations, INTEGER), TOTAL(solver_fallbacks, INTEGER),                       \
-        TOTAL(max_penetration, NUMBER), TOTAL(max_joint_error, NUMBER)
+        TOTAL(max_penetration, NUMBER), TOTAL(max_joint_error, NUMBER), TOTAL(substeps, INTEGER),  \
+        TOTAL(passive_impacts, INTEGER)
 
 #define OWNER pcs_snapshot
 static const pcs_wire_field snapshot_fields[] = {

@@ -108,7 +108,7 @@ typedef struct pcs_totals {
     uint64_t solver_fallbacks;
     double max_penetration;
     double max_joint_error;
-    uint64_t substeps; /* steps that the integrator took; of independent parts, the most */
+    uint64_t substeps;        /* steps that the integrator took; of independent parts, the most */
     uint64_t passive_impacts; /* steps in which restitution was lowered to create no energy */
 } pcs_totals;
 

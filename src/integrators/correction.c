@@ -54,7 +54,9 @@ static pcs_status close_joints(pcs_step *step, const pcs_matrix_weights *weights
         pcs_step_shift(step);
         last = off;
     }
-    return pcs_step_check_equations(step, step->equations.value, largest_error + pcs_step_waiting_error(step), "m or rad", error);
+    return pcs_step_check_equations(step, step->equations.value,
+                                    largest_error + pcs_step_waiting_error(step), "m or rad",
+                                    error);
 }
 
 pcs_status pcs_solve_correction(pcs_step *step, double weight, bool with_contacts, double *moved,

@@ -145,7 +145,8 @@ static pcs_contact_problem problem_of(pcs_delassus *d, const pcs_delassus_island
                                  free_velocity,
                                  friction,
                                  island->implicit ? &d->form : NULL,
-                                 d->turns, island->identity};
+                                 d->turns,
+                                 island->identity};
 }
 
 static pcs_status solve_island(pcs_delassus *d, const pcs_delassus_island *island,

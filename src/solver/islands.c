@@ -62,8 +62,8 @@ pcs_contact_problem pcs_islands_extract(pcs_islands *islands, const pcs_contact_
         friction[i] = problem->friction[members[i]];
         islands->turns[i] = problem->turns && problem->turns[members[i]];
     }
-    return (pcs_contact_problem){count,    row_start, column, blocks,
-                                 velocity, friction,  NULL,   islands->turns, 0};
+    return (pcs_contact_problem){count,    row_start, column,         blocks, velocity,
+                                 friction, NULL,      islands->turns, 0};
 }
 
 void pcs_islands_free(pcs_islands *islands) {

@@ -45,8 +45,8 @@ static bool pose(pcs_corner_work *work, const pcs_near_plane *near, size_t count
         friction[i] = near[i].plane->material.friction;
         work->turns[i] = !near[i].plane->material.fixed_facets;
     }
-    *problem =
-        (pcs_contact_problem){count, row_start, column, blocks, law, friction, NULL, work->turns, 0};
+    *problem = (pcs_contact_problem){count,    row_start, column,      blocks, law,
+                                     friction, NULL,      work->turns, 0};
     return true;
 }
 

@@ -130,8 +130,9 @@ static pcs_status solve_contacts(correction *c, pcs_proximal proximal, pcs_error
     for (uint32_t i = 0; i < state->count; i++)
         if (state->items[i].kind == PCS_RIGID_CONTACT && pcs_is_known(&state->items[i]))
             c->members[c->count++] = i;
-    pcs_contact_problem problem = {c->count,         c->row_start, c->column, c->blocks,
-                                   c->free_velocity, c->friction,  NULL,      motion->turns, 0};
+    pcs_contact_problem problem = {c->count,  c->row_start,     c->column,
+                                   c->blocks, c->free_velocity, c->friction,
+                                   NULL,      motion->turns,    0};
     for (double shift = proximal.first, least = proximal.least;;) {
         assemble(c, shift);
         pcs_status status =

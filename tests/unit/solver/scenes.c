@@ -102,8 +102,8 @@ pcs_contact_problem scene_problem(scene *s) {
         for (size_t j = 0; j < MOST_FREEDOMS; j++)
             s->free_velocity[i] += s->jacobian[i][j] * s->velocity[j];
     }
-    return (pcs_contact_problem){s->count,         s->row_start, s->column, s->blocks,
-                                 s->free_velocity, s->friction,  NULL,      NULL, 0};
+    return (pcs_contact_problem){s->count,    s->row_start, s->column, s->blocks, s->free_velocity,
+                                 s->friction, NULL,         NULL,      0};
 }
 
 pcs_status scene_solve(scene *s, pcs_solver *solver) {
