@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+/* Of what a change of force would do alone, over the error: from the first on, forces are working
+ * against one another; the second is what noise is answered with. */
+static const double most_squeeze = 100, gentle_squeeze = 10;
+
 typedef struct correction {
     pcs_exchange *x;
     size_t order;
@@ -124,42 +128,72 @@ static double largest_change(const correction *c) {
 
 /* A learned mobility can pose a problem with no answer. A larger shift always gives it one, and
  * changes only the path of the iteration. */
-static pcs_status solve_contacts(correction *c, pcs_proximal proximal, pcs_error *error) {
+static pcs_status solve_shifted(correction *c, double shift, pcs_error *error) {
     pcs_motion *motion = c->x->motion;
+    pcs_iteration *iteration = &c->x->to->iteration;
+    pcs_contact_problem problem = {.count = c->count,
+                                   .row_start = c->row_start,
+                                   .column = c->column,
+                                   .blocks = c->blocks,
+                                   .free_velocity = c->free_velocity,
+                                   .friction = c->friction,
+                                   .turns = motion->turns};
+    for (;; shift = pcs_max(30 * shift, 1e-3)) {
+        assemble(c, shift);
+        pcs_status status = pcs_solver_solve(motion->solver, &problem, c->force, c->velocity,
+                                             motion->contact_states, &iteration->tally, error);
+        iteration->shift = shift;
+        iteration->restraint = shift * largest_change(c);
+        if (status != PCS_SOLVER_FAILED || shift >= 1 || motion->model->contact.refuse)
+            return status;
+    }
+}
+
+/* Lowers the shift until it leaves little enough. Forces far beyond the error are either those of a
+ * light body under a heavy one, or squeeze wedged contacts to get rid of noise. The latter is in
+ * vain, however low the shift. */
+static pcs_status solve_contacts(correction *c, pcs_proximal proximal, pcs_error *error) {
     pcs_motion_state *state = c->x->to;
+    pcs_iteration *iteration = &state->iteration;
     for (uint32_t i = 0; i < state->count; i++)
         if (state->items[i].kind == PCS_RIGID_CONTACT && pcs_is_known(&state->items[i]))
             c->members[c->count++] = i;
-    pcs_contact_problem problem = {c->count,  c->row_start,     c->column,
-                                   c->blocks, c->free_velocity, c->friction,
-                                   NULL,      motion->turns,    0};
-    for (double shift = proximal.first, least = proximal.least;;) {
-        assemble(c, shift);
-        pcs_status status =
-            pcs_solver_solve(motion->solver, &problem, c->force, c->velocity,
-                             motion->contact_states, &state->iteration.tally, error);
-        if (status == PCS_SOLVER_FAILED && shift < 1 && !motion->model->contact.refuse) {
-            shift = least = pcs_max(30 * shift, 1e-3);
-            continue;
+    iteration->wedged = false;
+    bool may_be_noise = c->x->noise > 0;
+    for (double shift = proximal.first;; shift = pcs_max(shift / 10, proximal.least)) {
+        PCS_TRY(solve_shifted(c, shift, error));
+        double squeeze = largest_change(c) / proximal.error;
+        if (may_be_noise && squeeze > most_squeeze) {
+            double gentle = iteration->shift * squeeze / gentle_squeeze;
+            PCS_TRY(solve_shifted(c, state->given == PCS_NONE ? proximal.least : PCS_LEAST_SHIFT,
+                                  error));
+            double left = iteration->restraint;
+            PCS_TRY(solve_shifted(c, gentle, error));
+            iteration->wedged = iteration->restraint <= pcs_min(c->x->noise, 4 * left);
+            if (iteration->wedged)
+                return PCS_OK;
+            may_be_noise = false;
+            PCS_TRY(solve_shifted(c, shift, error));
         }
-        PCS_TRY(status);
-        state->iteration.shift = shift;
-        state->iteration.restraint = shift * largest_change(c);
-        if (shift <= least || state->iteration.restraint <= proximal.allowed)
+        if (iteration->shift > shift || shift <= proximal.least ||
+            iteration->restraint <= proximal.allowed)
             return PCS_OK;
-        shift = pcs_max(shift / 10, least);
     }
+}
+
+void pcs_motion_change_force(pcs_exchange *x, size_t index, vec3 change) {
+    size_t order = 3 * x->to->count;
+    v3_accumulate(x->to->items[index].force, change);
+    for (size_t i = 0; v3_sum_abs(change) != 0 && i < order; i++)
+        x->to->items[i / 3].velocity[i % 3] +=
+            v3_dot(v3_load(x->motion->mobility + i * order + 3 * index), change);
 }
 
 static void apply(correction *c) {
     pcs_motion *motion = c->x->motion;
     pcs_interaction *items = c->x->to->items;
-    size_t n = c->order;
-    for (size_t i = 0; i < n; i++) {
-        items[i / 3].force[i % 3] += c->change[i];
-        for (size_t j = 0; j < n; j++)
-            items[i / 3].velocity[i % 3] += motion->mobility[i * n + j] * c->change[j];
-    }
+    for (size_t i = 0; i < c->x->to->count; i++)
+        pcs_motion_change_force(c->x, i, v3_load(c->change + 3 * i));
     for (size_t a = 0; a < c->count; a++) {
         v3_store(items[c->members[a]].force, v3_load(c->force + 3 * a));
         items[c->members[a]].state = motion->contact_states[a];

@@ -34,6 +34,7 @@ static void begin_interaction(const pcs_exchange *x, const pcs_host_formula *pre
             x->from->h == x->to->h ? 0 : pcs_pending_compensation(&x->scheme, &item->pending[k]);
         item->unreported_before[k] = unless_spent(item->unreported[k]);
         item->previous_force[k] = item->force[k];
+        item->force[k] *= x->carried;
     }
     item->was_loaded = pcs_is_loaded(item);
     item->was_struck = item->struck;
@@ -41,10 +42,16 @@ static void begin_interaction(const pcs_exchange *x, const pcs_host_formula *pre
     item->landing = item->impact;
     item->has_seen = false;
     item->group = item->tries = 0;
-    item->probe = 0;
+    item->probe = item->lowered = 0;
+    v3_store(item->probed, (vec3){0});
 }
 
-static void begin_interactions(const pcs_exchange *x) {
+/* The force of an impact is no guess for a longer step, though its impulse is. */
+static void begin_interactions(pcs_exchange *x) {
+    x->carried = 1;
+    for (size_t i = 0; i < x->to->count; i++)
+        if (x->to->items[i].struck && pcs_is_loaded(&x->to->items[i]))
+            x->carried = pcs_min(1, x->from->h / x->to->h);
     pcs_host_formula previous = {0};
     if (x->from->h > 0)
         previous =
@@ -72,12 +79,14 @@ static bool begin_state(pcs_exchange *x, const pcs_request *request, const pcs_m
         memset(state->learned, 0, 9 * state->count * state->count * sizeof(double));
     if (!x->last)
         begin_interactions(x);
+    state->speed = source->speed;
     state->host = x->from->host;
     state->host.lag = learns ? source->host.lag : 0;
     state->host.mobility = source->host.mobility;
     state->host.scale = source->host.scale;
     state->iteration =
-        x->last ? x->last->iteration : (pcs_iteration){.opening = is_opening(x), .error = INFINITY};
+        x->last ? x->last->iteration
+                : (pcs_iteration){.opening = is_opening(x), .error = INFINITY, .daring = 1};
     state->iteration.exchanges++;
     state->iteration.converged = false;
     return true;

@@ -3,6 +3,17 @@
 #include "base/rotation.h"
 #include "coupling/motion/motion.h"
 
+/* The coasting velocity of a point on a body is off by its last jumps, times the angle through
+ * which those turn the body in a step. This bounds that angle [rad]. */
+static const double most_turn = 0.03;
+
+/* A mass that the host takes from the model is known not to turn. */
+static bool may_turn(const pcs_motion *motion, pcs_end end) {
+    return end.kind == PCS_END_FRAME ||
+           (end.kind == PCS_END_POINT &&
+            !(motion->contact_only && motion->model->nodes[end.index].mass > 0));
+}
+
 /* The point of an end that is traced, in its own axes. A drive's origin may circle far away. */
 static vec3 pivot_of(const pcs_model *model, pcs_end end) {
     return end.kind == PCS_END_DRIVE ? v3_load(model->planes[end.index].motion->centre) : (vec3){0};
@@ -113,6 +124,12 @@ static void choose_start(pcs_exchange *x) {
     x->start = motion->origin;
 }
 
+/* The start has no line yet. This is where the first step's force leaves a point that it stops. */
+static double first_place(const pcs_host_formula *scheme, const pcs_trace *start) {
+    pcs_trace end = pcs_trace_expect(scheme, start, 1);
+    return end.line + (scheme->lead - pcs_formula_reach(scheme)) * pcs_trace_coasting(scheme, &end);
+}
+
 /* The host's prediction extrapolates any recent impact, so the first force comes from our own. */
 static void follow_end(pcs_exchange *x, size_t index, double *moved) {
     pcs_motion *motion = x->motion;
@@ -120,18 +137,23 @@ static void follow_end(pcs_exchange *x, size_t index, double *moved) {
     pcs_end end = motion->geometry.ends[index];
     double q[PCS_END_TRACES] = {0}, v[PCS_END_TRACES] = {0}, line[PCS_END_TRACES] = {0};
     double before[PCS_END_TRACES] = {0}, after[PCS_END_TRACES] = {0};
+    double *noise = &x->to->noise[index];
+    *noise = scheme->fading * x->from->noise[index];
     for (size_t k = 0, i = PCS_END_TRACES * index; k < pcs_coordinates_of(end); k++, i++) {
         pcs_trace *trace = &x->to->traces[i];
         *trace = pcs_trace_advance(scheme, &x->start[i], trace->q, trace->v);
         if (!x->last)
             motion->expected_traces[i] =
-                pcs_is_hosts(end) ? pcs_trace_expect(scheme, &x->start[i]) : *trace;
+                pcs_is_hosts(end) ? pcs_trace_expect(scheme, &x->start[i], x->carried) : *trace;
         else if (k < 3)
             *moved = pcs_max(*moved, fabs(trace->v - x->last->traces[i].v));
+        if (k < 3 && may_turn(motion, end))
+            *noise = pcs_max(*noise, most_turn * scheme->span * fabs(x->end[i].a));
         q[k] = x->end[i].q, v[k] = x->end[i].v;
         before[k] = pcs_trace_before(scheme, &x->end[i]);
         after[k] = pcs_trace_coasting(scheme, &x->end[i]);
-        line[k] = x->start[i].line + scheme->lead * before[k];
+        line[k] = x->from->h > 0 ? x->start[i].line + scheme->lead * before[k]
+                                 : first_place(scheme, &x->start[i]);
     }
     place(x, index, line, before, &motion->before[index]);
     place(x, index, line, after, &motion->after[index]);

@@ -7,6 +7,12 @@
 #include <string.h>
 
 static const double least_tolerance = 1e-9; /* m/s */
+/* Forces that cancel further than this leave only the error of the host's own solver. */
+static const double least_balance = 1e-6;
+/* A gap counts as open from this many times what the tolerance leaves of a blow in one step. */
+static const double resolved_gap = 10;
+/* How many times its own speed a blow is taken to pass on to another contact, at most. */
+static const double most_leverage = 10;
 /* With the host's mobility, contacts this many times the worst violation from closing take part in
  * the correction, which may close them. */
 static const double given_reach = 4;
@@ -55,13 +61,13 @@ static void measure_velocities(const pcs_exchange *x, pcs_interaction *item) {
     v3_store(item->velocity, coasting_velocity(x, item, x->motion->after, scheme->h / 2));
     for (size_t k = 0; k < 3; k++) {
         const pcs_trace *start = &item->unreported_before[k];
-        item->unreported[k] =
-            x->last ? pcs_trace_advance(scheme, start, 0, 0) : pcs_trace_expect(scheme, start);
+        item->unreported[k] = x->last ? pcs_trace_advance(scheme, start, 0, 0)
+                                      : pcs_trace_expect(scheme, start, x->carried);
         item->before[k] += pcs_trace_before(scheme, &item->unreported[k]);
         item->velocity[k] += pcs_trace_coasting(scheme, &item->unreported[k]);
         /* What stays the same in a lasting contact is its acceleration in its own axes. */
         if (!x->last && item->was_loaded)
-            item->velocity[k] = item->before[k] + scheme->span * item->acceleration[k];
+            item->velocity[k] = item->before[k] + scheme->span * x->carried * item->acceleration[k];
     }
 }
 
@@ -78,9 +84,17 @@ static void measure_contact(const pcs_exchange *x, pcs_interaction *item) {
                  scheme->lead * pcs_trace_before(scheme, &item->unreported[0]);
     item->gap = gap_at(x, x->ends, item->id) + item->unreported[0].q;
     item->approach = pcs_max(0, x->from->h > 0 ? -item->before[0] : -opening);
-    v3_store(item->offset,
-             pcs_coasting_rule(item->row.material, item->was_loaded, gap, v3_load(item->before),
-                               item->approach, h, x->motion->model->integrator.gamma * h));
+    vec3 offset =
+        pcs_coasting_rule(item->row.material, item->was_loaded, gap, v3_load(item->before),
+                          item->approach, h, x->motion->model->integrator.gamma * h);
+    item->rebounds = offset.x < 0 || offset.y != 0 || offset.z != 0;
+    v3_store(item->offset, v3_scale(1 - item->lowered, offset));
+    if (x->from->h == 0) {
+        /* The host starts without the contact's force, and so sinks in. That is undone. */
+        double reach = pcs_formula_reach(scheme);
+        double coasted = gap_at(x, x->from->ends, item->id) + (h + scheme->lead - reach) * opening;
+        item->offset[0] += pcs_min(gap - pcs_min(coasted, 0), 0) / reach;
+    }
     if (!item->was_loaded)
         item->own_acceleration =
             fabs(pcs_motion_acceleration(&item->row, x->start).x) + x->from->host.jolt / (h * h);
@@ -165,6 +179,21 @@ static pcs_status search(pcs_exchange *x, double reach, double *least, pcs_error
     return PCS_OK;
 }
 
+/* An elastic contact that another's rebound closes is struck later, however little. So it gives way
+ * in this step, and rebounds in the next. */
+static void let_impacts_take_turns(pcs_exchange *x) {
+    pcs_interaction *items = x->to->items;
+    double blow = 0;
+    for (size_t i = 0; i < x->to->count; i++)
+        if (items[i].kind == PCS_RIGID_CONTACT && items[i].rebounds)
+            blow = pcs_max(blow, items[i].approach);
+    double closed = resolved_gap * x->motion->tolerance * x->scheme.h * blow;
+    for (pcs_interaction *item = items; item < items + x->to->count; item++)
+        if (item->kind == PCS_RIGID_CONTACT && item->row.material->restitution > 0 &&
+            !item->was_loaded && item->offset[0] > 0 && item->row.near.gap > closed)
+            item->offset[0] += most_leverage * blow;
+}
+
 pcs_status pcs_motion_survey(pcs_exchange *x, pcs_error *error) {
     double least = 0;
     memset(x->motion->first, 0, x->motion->model->node_count * sizeof *x->motion->first);
@@ -180,9 +209,10 @@ pcs_status pcs_motion_survey(pcs_exchange *x, pcs_error *error) {
     }
     PCS_TRY(search(x, 0, &least, error));
     double reach = -given_reach * least;
-    if (x->to->given == PCS_NONE || reach < least_tolerance)
-        return PCS_OK;
-    return search(x, reach, &least, error);
+    if (x->to->given != PCS_NONE && reach >= least_tolerance)
+        PCS_TRY(search(x, reach, &least, error));
+    let_impacts_take_turns(x);
+    return PCS_OK;
 }
 
 /* The slip that the penalty law's friction would leave if this contact were alone. Linearising
@@ -249,6 +279,20 @@ static double own_mobility(const pcs_exchange *x, size_t index) {
     return item->kind == PCS_INERTIA ? w : w / (1 + w * mass / x->scheme.span);
 }
 
+/* What all the forces together do to one contact's velocity. Where they balance one another, as on
+ * a light body under a heavy one, that is far less than its own force would do alone. */
+static double effect_of_forces(const pcs_exchange *x, size_t index) {
+    const pcs_motion_state *state = x->to;
+    size_t order = 3 * state->count;
+    const double *rows = x->motion->mobility + 3 * index * order;
+    vec3 sum = {0};
+    for (size_t j = 0; j < order; j++)
+        sum = v3_step(sum, state->items[j / 3].force[j % 3],
+                      (vec3){rows[j], rows[order + j], rows[2 * order + j]});
+    double alone = state->items[index].mobility * v3_norm(v3_load(state->items[index].force));
+    return pcs_min(alone, pcs_max(v3_norm(sum), least_balance * alone));
+}
+
 double pcs_motion_judge(pcs_exchange *x) {
     pcs_motion_state *state = x->to;
     double fastest = 0, worst = 0;
@@ -264,8 +308,10 @@ double pcs_motion_judge(pcs_exchange *x) {
     for (size_t i = 0; i < state->count; i++) {
         pcs_interaction *item = &state->items[i];
         item->mobility = own_mobility(x, i);
+        for (size_t side = 0; side < 2 && item->idle == 0; side++)
+            x->noise = pcs_max(x->noise, state->noise[item->row.near.ends[side]]);
         if (item->kind != PCS_INERTIA)
-            x->speed = pcs_max(x->speed, item->mobility * v3_norm(v3_load(item->force)));
+            x->speed = pcs_max(x->speed, effect_of_forces(x, i));
     }
     x->tolerance = x->motion->tolerance * x->speed + least_tolerance * (1 + fastest);
     for (pcs_interaction *item = state->items; item < state->items + state->count; item++) {

@@ -6,18 +6,24 @@
 /* The proximal term of a step's last force, which is never checked, and the most of the others. */
 static const double most_shift = 1e-2;
 
+static const double most_surprise = 10; /* see answer_prediction */
+
 /* An error below this fraction of the tolerance is rounding. */
 static const double negligible = 1e-5;
 
 /* The proximal term keeps noise from throwing the redundant forces about. It is as large as still
  * removes nearly all of the error, and larger if the mobility has proved untrustworthy. */
-static pcs_status correct(pcs_exchange *x, double worst, pcs_error *error) {
+static pcs_proximal proximal_for(const pcs_exchange *x, double worst) {
     const pcs_iteration *iteration = &x->to->iteration;
     bool exact = x->to->given != PCS_NONE && iteration->corrections < 2;
-    double least = pcs_max(iteration->caution, x->motion->least_mobility * (exact ? 0.01 : 2));
+    double usual = x->motion->least_mobility * (exact ? 0.01 : 2);
+    double least = pcs_max(iteration->caution, pcs_max(usual * iteration->daring, PCS_LEAST_SHIFT));
     double allowed = pcs_max(x->tolerance / 2, exact && x->last ? 0 : 0.01 * worst);
     double first = pcs_min(0.06 * allowed / worst, most_shift);
-    return pcs_motion_correct(x, (pcs_proximal){pcs_max(first, least), least, allowed}, error);
+    first = pcs_max(first, least);
+    /* A prediction need not be a motion that the host can make, which wedged contacts would show.
+     */
+    return (pcs_proximal){first, x->last ? least : first, allowed, worst};
 }
 
 /* A host that answers after one of its own iterations still moves when the force is held. */
@@ -38,7 +44,7 @@ static void remember_response(pcs_motion_state *state) {
 
 /* The host never reports its answer to the last force, so the expected one is kept. */
 static pcs_status polish(pcs_exchange *x, pcs_error *error) {
-    PCS_TRY(pcs_motion_correct(x, (pcs_proximal){most_shift, most_shift, 0}, error));
+    PCS_TRY(pcs_motion_correct(x, (pcs_proximal){most_shift, most_shift, 0, INFINITY}, error));
     const pcs_host_formula *scheme = &x->scheme;
     for (pcs_interaction *item = x->to->items; item < x->to->items + x->to->count; item++) {
         for (size_t k = 0; k < item->known_axes; k++) {
@@ -52,7 +58,7 @@ static pcs_status polish(pcs_exchange *x, pcs_error *error) {
 
 static bool is_probing(const pcs_motion_state *state) {
     for (size_t i = 0; i < state->count; i++)
-        if (state->items[i].group > 0)
+        if (state->items[i].group > 0 || v3_sum_abs(v3_load(state->items[i].probed)) > 0)
             return true;
     return false;
 }
@@ -62,6 +68,7 @@ static pcs_status judge(pcs_exchange *x, double *worst, pcs_error *error) {
         return pcs_out_of_memory(error);
     *worst = pcs_motion_judge(x);
     x->to->iteration.tolerance = x->tolerance;
+    x->to->speed = x->speed;
     if (!isfinite(*worst + x->tolerance + x->to->iteration.moved))
         return pcs_motion_too_large(error);
     return PCS_OK;
@@ -84,8 +91,11 @@ static pcs_status improve(pcs_exchange *x, double worst, pcs_error *error) {
     iteration->corrections++;
     if (has_misled(iteration, worst))
         iteration->caution = pcs_max(5 * iteration->shift, 1e-3);
-    else if (worst < 2 * iteration->restraint)
+    else if (worst < 2 * iteration->restraint) {
+        /* The term itself is what is left, as when a light body bears a heavy one. */
+        iteration->daring /= iteration->caution < iteration->shift ? 10 : 1;
         iteration->caution /= 4;
+    }
     if (iteration->caution > 1) {
         iteration->caution = 0;
         if (!pcs_motion_forget(x))
@@ -97,7 +107,7 @@ static pcs_status improve(pcs_exchange *x, double worst, pcs_error *error) {
         return PCS_OK;
     }
     iteration->error = worst;
-    return correct(x, worst, error);
+    return pcs_motion_correct_unjammed(x, proximal_for(x, worst), error);
 }
 
 /* The force is held until the response is good enough, first to learn from and then to act on. */
@@ -124,8 +134,16 @@ static pcs_status answer_response(pcs_exchange *x, pcs_error *error) {
     if (iteration->held)
         return PCS_OK;
     iteration->opening = false;
-    if (probing || worst > x->tolerance)
+    bool is_noise = iteration->wedged && worst <= pcs_min(x->noise, 2 * iteration->restraint);
+    if (probing || (worst > x->tolerance && !is_noise))
         return improve(x, worst, error);
+    bool lowered;
+    PCS_TRY(pcs_motion_make_passive(x, proximal_for(x, x->speed), &lowered, error));
+    if (lowered) {
+        iteration->corrections++;
+        iteration->error = INFINITY;
+        return PCS_OK;
+    }
     iteration->converged = true;
     if (worst <= negligible * x->tolerance)
         return PCS_OK;
@@ -156,12 +174,21 @@ static pcs_status give_up(const pcs_exchange *x, pcs_error *error) {
                     x->tolerance, worst->error < 1e-4 ? noisy : wrong);
 }
 
+/* The last step's forces are no guess if they would now do far more than they did. That happens
+ * when they must pass closely by the centre of a body of little inertia, and it has turned. */
 static pcs_status answer_prediction(pcs_exchange *x, pcs_error *error) {
     double worst;
     PCS_TRY(judge(x, &worst, error));
+    if (x->from->speed > 0 &&
+        x->speed > most_surprise * x->from->speed * x->scheme.h / x->from->h) {
+        for (size_t i = 0; i < x->to->count; i++)
+            if (x->to->items[i].kind != PCS_INERTIA)
+                v3_store(x->to->items[i].force, (vec3){0});
+        return PCS_OK;
+    }
     if (x->to->iteration.opening || worst <= negligible * x->tolerance)
         return PCS_OK;
-    return correct(x, worst, error);
+    return pcs_motion_correct_unjammed(x, proximal_for(x, worst), error);
 }
 
 pcs_status pcs_motion_choose_force(pcs_exchange *x, pcs_error *error) {

@@ -119,6 +119,10 @@ static void account_totals(pcs_exchange *x, bool loaded) {
     totals->max_penetration = pcs_max(totals->max_penetration, x->penetration);
     totals->impacts += state->impacts.count;
     totals->contact_steps += loaded;
+    bool lowered = false;
+    for (size_t i = 0; i < state->count; i++)
+        lowered |= state->items[i].lowered > 0;
+    totals->passive_impacts += lowered;
     totals->corrections += loaded ? state->iteration.corrections : 0;
     totals->unconverged_steps += !state->iteration.converged;
     pcs_totals_add_tally(totals, &state->iteration.tally);

@@ -5,7 +5,11 @@
 
 /* New interactions are probed in at most so many groups, so that many at once cost no more
  * exchanges. */
-enum { PROBE_GROUPS = 8, PROBE_TRIES = 3 };
+enum { PROBE_GROUPS = 8, PROBE_TRIES = 4 };
+
+/* A first probe is sized for a tenth of a gram [1/kg], and grows by at most this factor for each
+ * try. One that is too small costs an exchange, and one that is too large may wreck the host. */
+static const double most_mobile = 1e4, probe_growth = 1e4;
 
 /* One row of the map from the host's velocities to an interaction's. */
 typedef struct jacobian_row {
@@ -142,8 +146,9 @@ static bool make_positive(pcs_exchange *x) {
     return true;
 }
 
+/* Well below the impact, so that a turning host still answers linearly. */
 static double probing_speed(const pcs_exchange *x, const pcs_interaction *item) {
-    return pcs_max(pcs_max(item->error, x->speed), 1e-4);
+    return pcs_max(pcs_max(item->error / 10, x->speed), 1e-4);
 }
 
 static bool is_probed(const pcs_interaction *item) {
@@ -160,7 +165,8 @@ static void read_probe(pcs_exchange *x, size_t index, bool alone) {
     double impulse = x->scheme.span * (item->force[k] - item->seen_force[k]);
     double response = item->velocity[k] - item->seen[k];
     if (k == 0 && response < 0.03 * item->probe_speed && ++item->tries < PROBE_TRIES) {
-        item->probe *= item->probe_speed / pcs_max(fabs(response), 1e-4 * item->probe_speed);
+        item->probe *=
+            item->probe_speed / pcs_max(fabs(response), item->probe_speed / probe_growth);
         return;
     }
     if (k == 0 && response > 0) {
@@ -323,8 +329,15 @@ bool pcs_motion_probe(pcs_exchange *x) {
         if (item->group != group)
             continue;
         if (item->probe == 0)
-            item->probe = item->probe_speed / (x->scheme.span * state->host.mobility);
+            item->probe =
+                item->probe_speed / (x->scheme.span * pcs_max(state->host.mobility, most_mobile));
         item->force[item->known_axes] += item->probe;
+        item->probed[item->known_axes] += item->probe;
+    }
+    /* A correction keeps whatever force has no effect, so it must not start from the probes. */
+    for (size_t i = 0; group == 0 && i < state->count; i++) {
+        pcs_motion_change_force(x, i, v3_scale(-1, v3_load(state->items[i].probed)));
+        v3_store(state->items[i].probed, (vec3){0});
     }
     return group > 0;
 }

@@ -49,9 +49,12 @@ typedef struct pcs_interaction {
     pcs_trace unreported_before[3];
     double seen_force[3], seen[3]; /* the previous response's force and coasting velocity */
     double probe, probe_speed;     /* the force of its probes, and the response that is aimed at */
+    double lowered;                /* the share of its restitution that passivity has cost */
+    double probed[3];              /* what they have added to the force */
     uint32_t group, tries;         /* group 0 is not being probed */
 
     /* Measured in each trial. */
+    bool rebounds;
     uint32_t next;                 /* the next one of its node, plus one */
     double velocity[3], before[3]; /* coasting, at the end and at the start of the step */
     double approach;
@@ -68,6 +71,8 @@ typedef struct pcs_iteration {
     bool opening; /* the initial accelerations are still being measured */
     bool held;    /* the force returned was the one before */
     bool converged;
+    bool
+        wedged; /* the last correction left an error that may be noise, and that no force removes */
     double moved;     /* the largest change of velocity from the trial before [m/s] */
     double travel;    /* the sum of those since the force last changed [m/s] */
     double noise;     /* what the last response that was used may have lacked [m/s] */
@@ -76,6 +81,7 @@ typedef struct pcs_iteration {
     double shift;     /* the last correction's proximal term, as a fraction of the mobility */
     double restraint; /* the error that this term left [m/s] */
     double caution;   /* the least shift that the next correction may use */
+    double daring;    /* the share of its usual least shift that it may go down to otherwise */
     pcs_solver_tally tally;
 } pcs_iteration;
 
@@ -93,8 +99,12 @@ typedef struct pcs_host_traits {
 
 typedef struct pcs_motion_state {
     double t, h, previous_h;
+    double speed;    /* as in pcs_exchange */
     pcs_frame *ends; /* as reported */
     pcs_trace *traces;
+    /* Of each end's coasting velocity [m/s]. A point of a turning body does not quite obey the
+     * host's formula, so the points of one body disagree a little on how it moves. */
+    double *noise;
     pcs_interaction *items;
     size_t count, capacity;
     /* d acceleration / d force between interactions [1/kg], of order 3 count. With the host's
@@ -115,6 +125,13 @@ typedef struct pcs_motion_state {
     pcs_impact_list impacts;
     pcs_contact_list contacts;
 } pcs_motion_state;
+
+/* Sums over the interactions that act on one another, kept with the first of them. */
+typedef struct pcs_impact_island {
+    uint32_t first;
+    double gain, approach;
+    double blow[2]; /* with restitution and without [m/s] */
+} pcs_impact_island;
 
 typedef struct pcs_motion {
     pcs_coupling base;
@@ -149,6 +166,9 @@ typedef struct pcs_motion {
     pcs_contact_state *contact_states;
     bool *turns;
     size_t turn_capacity;
+    pcs_impact_island *islands;
+    pcs_interaction *spare;
+    size_t island_capacity, spare_capacity;
     size_t mobility_capacity, number_capacity, index_capacity, contact_state_capacity;
     pcs_pool pool;
 } pcs_motion;
@@ -163,9 +183,11 @@ typedef struct pcs_exchange {
     const pcs_trace *start; /* of the step */
     const pcs_trace *end;   /* the response, or else what we expect it to be */
     const pcs_frame *ends;  /* the same as motions */
-    double penetration;     /* the deepest among them */
-    double speed;           /* the scale of the step's changes of velocity [m/s] */
-    double tolerance;       /* m/s */
+    double carried;     /* the share of the last step's forces and accelerations that it expects */
+    double penetration; /* the deepest among them */
+    double noise;       /* the most among the ends in contact */
+    double speed;       /* the scale of the step's changes of velocity [m/s] */
+    double tolerance;   /* m/s */
 } pcs_exchange;
 
 /* Ends that the host moves, and that so yield to a force. */
@@ -241,19 +263,34 @@ bool pcs_motion_gather_mobility(pcs_exchange *x);
 bool pcs_motion_learn(pcs_exchange *x);
 /* Drops all that was learned. False: no memory. */
 bool pcs_motion_forget(pcs_exchange *x);
-/* Adds probing forces if an interaction that matters is not yet known. */
+/* Adds probing forces if an interaction that matters is not yet known. Otherwise takes them off
+ * again, and gives false. */
 bool pcs_motion_probe(pcs_exchange *x);
 
 /* correct.c */
+/* Below this the contact solver cannot tell a proximal term from none. */
+#define PCS_LEAST_SHIFT 1e-9
+
 /* A proximal term, as a fraction of each contact's mobility. It starts at `first`, and falls as far
  * as `least` while it leaves more than the error `allowed` [m/s]. */
 typedef struct pcs_proximal {
     double first, least, allowed;
+    double error; /* that the correction is to remove [m/s] */
 } pcs_proximal;
 
 /* Sets the forces to those that meet their laws if the mobility is right, and the
  * velocities to the ones that would follow. */
 pcs_status pcs_motion_correct(pcs_exchange *x, pcs_proximal proximal, pcs_error *error);
+
+/* Changes one force, and with it every velocity. */
+void pcs_motion_change_force(pcs_exchange *x, size_t index, vec3 change);
+
+/* passivity.c */
+/* A correction that gives up the restitution of the contacts that jam. */
+pcs_status pcs_motion_correct_unjammed(pcs_exchange *x, pcs_proximal proximal, pcs_error *error);
+/* Lowers the restitution, and corrects, until no impact creates energy. */
+pcs_status pcs_motion_make_passive(pcs_exchange *x, pcs_proximal proximal, bool *changed,
+                                   pcs_error *error);
 
 /* formula.c */
 /* Fails if the host's positions show that it does not use the declared step and method. */

@@ -45,6 +45,8 @@ static void close_motion(pcs_coupling *coupling) {
         free(motion->given[i]);
     }
     free(motion->found.items);
+    free(motion->islands);
+    free(motion->spare);
     free(motion->mobility);
     free(motion->numbers);
     free(motion->indices);

@@ -64,6 +64,7 @@ pcs_host_formula pcs_host_formula_make(const pcs_host_settings *host, double h, 
                                        double theta) {
     pcs_host_formula scheme = scheme_of(host, h, previous, theta);
     scheme.h = h;
+    scheme.fading = host->method == PCS_HOST_TRAPEZOIDAL ? 1 : (1 + host->rho) / 2;
     scheme.span = (1 - scheme.coasting.old) * scheme.response + scheme.coasting.a +
                   scheme.coasting.memory * scheme.remember.next;
     return scheme;
@@ -99,13 +100,18 @@ double pcs_trace_position(const pcs_host_formula *scheme, const pcs_trace *from,
            scheme->bend * from->memory;
 }
 
-pcs_trace pcs_trace_expect(const pcs_host_formula *scheme, const pcs_trace *from) {
-    double v = from->v + pcs_trace_weigh(&scheme->known, from) + scheme->response * from->a;
+pcs_trace pcs_trace_expect(const pcs_host_formula *scheme, const pcs_trace *from, double share) {
+    double v = from->v + pcs_trace_weigh(&scheme->known, from) + scheme->response * share * from->a;
     return pcs_trace_advance(scheme, from, pcs_trace_position(scheme, from, v), v);
 }
 
+double pcs_formula_reach(const pcs_host_formula *scheme) {
+    pcs_trace unit = pcs_trace_advance(scheme, &(pcs_trace){0}, scheme->travel, 1);
+    return scheme->lead + unit.line / pcs_trace_coasting(scheme, &unit);
+}
+
 double pcs_pending_compensation(const pcs_host_formula *scheme, const pcs_trace *pending) {
-    pcs_trace next = pcs_trace_expect(scheme, pending);
+    pcs_trace next = pcs_trace_expect(scheme, pending, 1);
     return -pcs_trace_before(scheme, &next) / scheme->span;
 }
 

@@ -31,6 +31,7 @@ typedef struct pcs_host_formula {
     double travel;         /* d q / d v [s] */
     double bend;           /* one-step methods: the weight of memory in the next q [s^2] */
     pcs_trace_weights lag; /* one-step methods: line - q */
+    double fading;         /* the share of an error of the history that is left a step later */
     double lead;           /* the step's force acts on the line at this time ahead [s] */
 } pcs_host_formula;
 
@@ -78,7 +79,11 @@ double pcs_pending_compensation(const pcs_host_formula *scheme, const pcs_trace 
 pcs_trace pcs_pending_advance(const pcs_host_formula *scheme, const pcs_trace *pending,
                               double force);
 
-/* The end of the step if the acceleration stays as it is. */
-pcs_trace pcs_trace_expect(const pcs_host_formula *scheme, const pcs_trace *from);
+/* The end of the step if the acceleration is `share` times what it was. */
+pcs_trace pcs_trace_expect(const pcs_host_formula *scheme, const pcs_trace *from, double share);
+
+/* How far a change of the coasting velocity moves the place of the next step's force [s]. It is h,
+ * but in the first step of a two-step formula. */
+double pcs_formula_reach(const pcs_host_formula *scheme);
 
 #endif

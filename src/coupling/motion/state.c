@@ -11,6 +11,7 @@ void pcs_motion_state_init(pcs_motion *motion, pcs_motion_state *state) {
     size_t nodes = 3 * model->server_node_count;
     *state = (pcs_motion_state){
         .traces = PCS_TAKE(pool, pcs_trace, traces),
+        .noise = PCS_TAKE(pool, double, motion->geometry.end_count),
         .given = PCS_NONE,
         .opening = PCS_TAKE(pool, double, traces),
         .force = PCS_TAKE(pool, double, motion->order),
@@ -137,6 +138,7 @@ static void archive_ends(pcs_motion *motion, pcs_motion_state *state, pcs_archiv
     for (size_t i = 0; i < geometry->end_count; i++)
         archive_traces(archive, state->traces + PCS_END_TRACES * i,
                        pcs_coordinates_of(geometry->ends[i]));
+    pcs_archive_optional_doubles(archive, "motion.noise", state->noise, geometry->end_count);
     if (archive->reading)
         pcs_motion_restore_ends(motion, state, relative);
 }
@@ -182,6 +184,7 @@ void pcs_motion_archive(pcs_coupling *coupling, size_t slot, pcs_archive *archiv
     archive_ends(motion, state, archive);
     pcs_archive_ledger(archive, &state->energy, &state->totals);
     pcs_archive_optional_doubles(archive, "motion.in_transit", &state->in_transit, 1);
+    pcs_archive_optional_doubles(archive, "motion.speed", &state->speed, 1);
     pcs_archive_section(archive, "motion.given");
     archive_given(motion, state, archive);
 

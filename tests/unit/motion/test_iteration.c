@@ -147,6 +147,40 @@ static void a_step_that_cannot_converge_says_why(void) {
     CHECK_CONTAINS(host.error.message, "does not settle");
 }
 
+static void a_probe_leaves_no_force_where_the_host_cannot_move(void) {
+    linear_host host;
+    host_make(&host, 0,
+              "nodes: [{position: [0, 0, 0.0027], velocity: [0.2, 0, -1]}]\n"
+              "planes: [{normal: [0, 0, 1], restitution: 0.5, friction: 0.4}]");
+    host.mass[1] = INFINITY;
+    host_open(&host);
+    while (host.state->contact_count == 0)
+        host_step(&host, 1e-3);
+    CHECK_NEAR(1e-3 * host.force[0], -0.2, 1e-5);
+    CHECK_NEAR(1e-3 * host.force[1], 0, 1e-9);
+    CHECK(host.state->contacts[0].state == PCS_STICK);
+    host_close(&host);
+}
+
+static void a_long_step_after_an_impact_is_tried_without_force(void) {
+    for (int given = 0; given < 2; given++) {
+        linear_host host;
+        host_make(&host, g,
+                  "host: {method: constant-force}\n"
+                  "nodes: [{position: [0, 0, 1.0e-5], velocity: [0, 0, -2]}]\n"
+                  "planes: [{normal: [0, 0, 1], restitution: 0.6}]");
+        host.gives_mobility = given;
+        host_open(&host);
+        while (host.state->contact_count == 0)
+            host_step(&host, 1e-6);
+        for (unsigned trials = 1; trials <= 3; trials++) {
+            REQUIRE_OK(host_try(&host, 0.04, trials, false), host.error);
+            CHECK(host.force[2] == 0);
+        }
+        host_close(&host);
+    }
+}
+
 static void a_step_committed_early_is_counted(void) {
     linear_host host;
     make_box(&host, 1, "");
@@ -255,7 +289,9 @@ TEST_MAIN(TEST(one_correction_is_enough_with_the_hosts_mobility),
           TEST(a_wrong_mobility_costs_only_exchanges),
           TEST(redundant_contacts_converge_even_if_the_host_lags),
           TEST(another_step_or_method_is_found_out), TEST(sloppy_positions_raise_no_alarm),
-          TEST(a_step_that_cannot_converge_says_why), TEST(a_step_committed_early_is_counted),
-          TEST(retries_and_saved_states_leave_no_trace),
+          TEST(a_step_that_cannot_converge_says_why),
+          TEST(a_probe_leaves_no_force_where_the_host_cannot_move),
+          TEST(a_long_step_after_an_impact_is_tried_without_force),
+          TEST(a_step_committed_early_is_counted), TEST(retries_and_saved_states_leave_no_trace),
           TEST(links_of_the_server_are_refused_unless_the_host_takes_them),
           TEST(many_landings_at_once_take_few_exchanges))

@@ -1,0 +1,155 @@
+/* Newton's impact law with friction may create energy, and in a corner that jams it has no answer.
+ * Where it does either, the restitution of that island's contacts is lowered for the step. */
+#include "base/partition.h"
+#include "coupling/motion/motion.h"
+
+#include <string.h>
+
+/* Below this share of their own mobilities, two interactions do not act on each other. */
+static const double least_coupling = 1e-3;
+/* A gain below this share of the rebounds' work is the error of the iteration. */
+static const double gain_resolution = 1e-3;
+/* The share of the restitution that each try takes away. */
+static const double lowering = 0.05;
+/* Restitution about doubles an impact's forces. Where it multiplies them by this, it has jammed. */
+static const double jamming = 10;
+
+static bool rebounds(const pcs_interaction *item) {
+    return item->kind == PCS_RIGID_CONTACT && item->rebounds && item->lowered < 1;
+}
+
+/* Points each interaction to the first of its island, and clears the sums. False if there is no
+ * memory; `*any` tells whether a contact rebounds at all. */
+static bool find_islands(pcs_exchange *x, bool *any) {
+    pcs_motion *motion = x->motion;
+    pcs_interaction *items = x->to->items;
+    size_t count = x->to->count, order = 3 * count;
+    *any = false;
+    for (size_t i = 0; i < count; i++)
+        *any |= rebounds(&items[i]);
+    if (!*any)
+        return true;
+    if (!PCS_RESERVE(motion->indices, motion->index_capacity, count) ||
+        !PCS_RESERVE(motion->islands, motion->island_capacity, count))
+        return false;
+    pcs_partition_reset(motion->indices, count);
+    for (size_t i = 0; i < order; i++)
+        for (size_t j = 0; j < i; j++)
+            if (fabs(motion->mobility[i * order + j]) >
+                least_coupling * sqrt(items[i / 3].mobility * items[j / 3].mobility))
+                pcs_partition_join(motion->indices, (uint32_t)(i / 3), (uint32_t)(j / 3));
+    for (uint32_t i = 0; i < count; i++)
+        motion->islands[i] = (pcs_impact_island){.first = pcs_partition_find(motion->indices, i)};
+    return true;
+}
+
+static pcs_impact_island *island_of(const pcs_exchange *x, size_t index) {
+    return &x->motion->islands[x->motion->islands[index].first];
+}
+
+static void lower(pcs_interaction *item, double lowered) {
+    for (size_t k = 0; k < 3; k++)
+        item->offset[k] *= (1 - lowered) / (1 - item->lowered);
+    item->lowered = lowered;
+}
+
+/* Of an island's rebounds: their speed, and the largest change of velocity that one would make. */
+static void weigh_rebounds(const pcs_exchange *x, size_t which) {
+    for (size_t i = 0; i < x->to->count; i++) {
+        const pcs_interaction *item = &x->to->items[i];
+        pcs_impact_island *island = island_of(x, i);
+        if (item->kind != PCS_RIGID_CONTACT || !item->rebounds)
+            continue;
+        island->approach = pcs_max(island->approach, item->approach);
+        island->blow[which] =
+            pcs_max(island->blow[which], item->mobility * v3_norm(v3_load(item->force)));
+    }
+}
+
+static bool may_jam(const pcs_impact_island *island) {
+    return island->blow[0] > jamming * island->approach;
+}
+
+static bool jams(const pcs_impact_island *island) {
+    return may_jam(island) && island->blow[0] > jamming * island->blow[1];
+}
+
+/* From the interactions as they were, corrects again without the restitution of some islands, nor
+ * the forces that it may have wedged in. */
+static pcs_status correct_without(pcs_exchange *x, bool (*chosen)(const pcs_impact_island *),
+                                  pcs_proximal proximal, pcs_error *error) {
+    pcs_interaction *items = x->to->items;
+    memcpy(items, x->motion->spare, x->to->count * sizeof *items);
+    for (size_t i = 0; i < x->to->count; i++) {
+        if (!chosen(island_of(x, i)) || items[i].kind != PCS_RIGID_CONTACT)
+            continue;
+        pcs_motion_change_force(x, i, v3_scale(-1, v3_load(items[i].force)));
+        if (rebounds(&items[i]))
+            lower(&items[i], 1);
+    }
+    return pcs_motion_correct(x, proximal, error);
+}
+
+/* One try. The gain is of force times twice the mean velocity. */
+static bool lower_where_energy_is_gained(pcs_exchange *x, bool only_jamming) {
+    pcs_interaction *items = x->to->items;
+    for (size_t i = 0; i < x->to->count; i++)
+        x->motion->islands[i].gain = 0;
+    for (size_t i = 0; i < x->to->count; i++) {
+        const pcs_interaction *item = &items[i];
+        if (item->kind == PCS_RIGID_CONTACT)
+            island_of(x, i)->gain +=
+                v3_dot(v3_load(item->force),
+                       v3_add(v3_load(item->before), v3_load(item->velocity))) -
+                item->force[0] * (gain_resolution * item->approach + 2 * x->tolerance);
+    }
+    bool changed = false;
+    for (size_t i = 0; i < x->to->count; i++) {
+        if (!rebounds(&items[i]) || island_of(x, i)->gain <= 0 ||
+            (only_jamming && !may_jam(island_of(x, i))))
+            continue;
+        lower(&items[i], pcs_min(items[i].lowered + lowering, 1));
+        changed = true;
+    }
+    return changed;
+}
+
+pcs_status pcs_motion_correct_unjammed(pcs_exchange *x, pcs_proximal proximal, pcs_error *error) {
+    pcs_motion *motion = x->motion;
+    size_t count = x->to->count;
+    bool any, suspect = false;
+    if (!find_islands(x, &any) ||
+        (any && !PCS_RESERVE(motion->spare, motion->spare_capacity, count)))
+        return pcs_out_of_memory(error);
+    if (!any)
+        return pcs_motion_correct(x, proximal, error);
+    memcpy(motion->spare, x->to->items, count * sizeof *motion->spare);
+    PCS_TRY(pcs_motion_correct(x, proximal, error));
+    weigh_rebounds(x, 0);
+    for (size_t i = 0; i < count; i++)
+        suspect |= may_jam(island_of(x, i));
+    if (!suspect)
+        return PCS_OK;
+    PCS_TRY(correct_without(x, may_jam, proximal, error));
+    weigh_rebounds(x, 1);
+    PCS_TRY(correct_without(x, jams, proximal, error));
+    /* What is close to a jam may gain so much that the host could not even answer. */
+    while (lower_where_energy_is_gained(x, true))
+        PCS_TRY(pcs_motion_correct(x, proximal, error));
+    for (size_t i = 0; !x->last && i < count; i++)
+        x->to->items[i].lowered = 0; /* a prediction proves nothing */
+    return PCS_OK;
+}
+
+pcs_status pcs_motion_make_passive(pcs_exchange *x, pcs_proximal proximal, bool *changed,
+                                   pcs_error *error) {
+    bool any;
+    *changed = false;
+    if (!find_islands(x, &any))
+        return pcs_out_of_memory(error);
+    while (any && lower_where_energy_is_gained(x, false)) {
+        *changed = true;
+        PCS_TRY(pcs_motion_correct(x, proximal, error));
+    }
+    return PCS_OK;
+}
