@@ -121,12 +121,14 @@ static const pcs_schema energy = SCHEMA(energy_fields);
 #undef OWNER
 
 #define TOTAL(name, kind) VALUE(#name, kind, totals.name, ALL, ALL)
+/* Release 1.0.0 does not send it, so it may be absent. */
+#define LATER_TOTAL(name) VALUE(#name, INTEGER, totals.name, ALL, NONE)
 #define TOTALS                                                                                     \
     TOTAL(impacts, INTEGER), TOTAL(contact_steps, INTEGER), TOTAL(corrections, INTEGER),           \
         TOTAL(unconverged_steps, INTEGER), TOTAL(solver_calls, INTEGER),                           \
         TOTAL(solver_iterations, INTEGER), TOTAL(solver_fallbacks, INTEGER),                       \
-        TOTAL(max_penetration, NUMBER), TOTAL(max_joint_error, NUMBER), TOTAL(substeps, INTEGER),  \
-        TOTAL(passive_impacts, INTEGER)
+        TOTAL(max_penetration, NUMBER), TOTAL(max_joint_error, NUMBER), LATER_TOTAL(substeps),     \
+        LATER_TOTAL(passive_impacts)
 
 #define OWNER pcs_snapshot
 static const pcs_wire_field snapshot_fields[] = {

@@ -138,6 +138,25 @@ static void answers_survive_both_encodings(void) {
 
 #define BYTES(text) ((pcs_bytes){text, sizeof(text) - 1})
 
+/* The second answer is as release 1.0.0 sends it, and goes into the same memory as the first. */
+static void an_answer_may_lack_the_later_totals(void) {
+    pcs_decoder decoder = {0};
+    msgpack_sbuffer buffer = {0};
+    size_t sizes[2];
+    for (uint64_t count = 2; count-- > 0;) {
+        pcs_snapshot snapshot = {.totals = {.substeps = 7 * count, .passive_impacts = 3 * count}};
+        pcs_answer read, sent = {.op = PCS_OP_STEP, .ok = true, .reply.snapshot = &snapshot};
+        REQUIRE_OK(pcs_encode_answer(&sent, false, &buffer, &error), error);
+        sizes[count] = buffer.size;
+        REQUIRE_OK(pcs_decode_answer(&decoder, pcs_buffer_bytes(&buffer), &read, &error), error);
+        CHECK(read.reply.snapshot->totals.substeps == 7 * count);
+        CHECK(read.reply.snapshot->totals.passive_impacts == 3 * count);
+    }
+    CHECK(sizes[1] - sizes[0] == strlen("\xa8substeps\7\xafpassive_impacts\3"));
+    msgpack_sbuffer_destroy(&buffer);
+    pcs_decoder_free(&decoder);
+}
+
 static void an_answer_may_have_new_fields_but_no_short_array(void) {
     pcs_decoder decoder = {0};
     pcs_answer answer;
@@ -187,7 +206,7 @@ static void text_is_mended(void) {
 }
 
 TEST_MAIN(TEST(calls_survive_both_encodings), TEST(large_arrays_are_read_where_they_lie),
-          TEST(answers_survive_both_encodings),
+          TEST(answers_survive_both_encodings), TEST(an_answer_may_lack_the_later_totals),
           TEST(an_answer_may_have_new_fields_but_no_short_array),
           TEST(the_scan_agrees_with_msgpack), TEST(a_declared_size_reserves_nothing),
           TEST(text_is_mended))
