@@ -38,7 +38,7 @@ typedef struct pcs_embedding {
     void (*stop)(pcs_embedded *server);
 } pcs_embedding;
 
-#define PCS_SERVER_LIBRARY "libpercuss-server.so.1"
+#define PCS_SERVER_LIBRARY "libpercuss-server.so.2"
 PCS_API extern const pcs_embedding pcs_embedding_1;
 
 #endif
