@@ -120,6 +120,8 @@ static void measure(measures *m, const sweep *s, size_t index, const pcs_summary
     if (sweep_model(s, index, &model, NULL) == PCS_OK)
         measure_motion(m, model, s->cases[index].directory);
     pcs_model_free(&model);
+    put(m, "substeps", "", pcs_summary_number(summary, "substeps"));
+    put(m, "passive_impacts", "", pcs_summary_number(summary, "passive_impacts"));
     double value = 0;
     for (size_t i = 0; i < s->ratio_count; i++)
         if (divide(m, s->ratios[i], &value))

@@ -43,6 +43,9 @@ struct pcs_recorder {
     const char *host;
     size_t channel_count;
     pcs_selection nodes, bodies, joints;
+    /* False in a run that release 1.0.0 began: its steps.csv ends at `solver`, and its earlier
+     * substeps were not counted. */
+    bool counts_substeps;
 
     bool started; /* `row` holds a step */
     bool waiting; /* which is not written yet */

@@ -127,6 +127,18 @@ static void archive_totals(pcs_archive *archive, pcs_totals *totals) {
     pcs_archive_doubles(archive, &totals->max_joint_error, 1);
 }
 
+static void archive_control(pcs_recorder *recorder, pcs_archive *archive) {
+    if (!pcs_archive_optional(archive, "record.control", true)) {
+        recorder->counts_substeps = false;
+        return;
+    }
+    recorder->counts_substeps = pcs_archive_bounded(archive, recorder->counts_substeps, 1);
+    pcs_archive_u64(archive, &recorder->row.totals.substeps);
+    pcs_archive_u64(archive, &recorder->row.totals.passive_impacts);
+    pcs_archive_u64(archive, &recorder->written_totals.substeps);
+    pcs_archive_u64(archive, &recorder->written_totals.passive_impacts);
+}
+
 static void archive_contacts(pcs_recorder *recorder, pcs_archive *archive) {
     pcs_pending_row *row = &recorder->row;
     size_t count = pcs_archive_count(archive, row->contact_count, 56);
@@ -214,6 +226,7 @@ void pcs_record_archive(pcs_recorder *recorder, pcs_archive *archive) {
     pcs_archive_section(archive, "record.written");
     pcs_archive_u64(archive, &recorder->written_step);
     archive_totals(archive, &recorder->written_totals);
+    archive_control(recorder, archive);
     pcs_archive_section(archive, "record.figures");
     pcs_run_figures *figures = &recorder->figures;
     pcs_archive_u64(archive, &figures->exchanges);

@@ -145,6 +145,9 @@ static void add_figures(const pcs_recorder *recorder, pcs_text *json) {
     add_number(json, "max_joint_error", totals->max_joint_error);
     add_number(json, "max_unexplained_energy", figures->max_unexplained);
     add_number(json, "energy_scale", figures->energy_scale);
+    if (recorder->counts_substeps)
+        add_number(json, "substeps", (double)totals->substeps);
+    add_number(json, "passive_impacts", (double)totals->passive_impacts);
 }
 
 pcs_status pcs_record_summary(const pcs_recorder *recorder, const char *status, const char *message,

@@ -86,7 +86,8 @@ void pcs_record_headers(pcs_recorder *recorder, const char *const *channels) {
                  "kinetic,potential,impact_loss,friction_loss,damping_loss,load_work,"
                  "interface_work,unexplained,");
     pcs_text_add(rows_of(recorder, PCS_STEPS),
-                 "step,h,exchanges,solver_iterations,solver_fallbacks,impacts,solver,");
+                 "step,h,exchanges,solver_iterations,solver_fallbacks,impacts,solver,substeps,"
+                 "passive_impacts,");
     end_lines(recorder);
     pcs_text_add(rows_of(recorder, PCS_CONTACTS),
                  "t,node,other,kind,state,gap,normal_force,normal_impulse,impulse_x,impulse_y,"
@@ -173,6 +174,10 @@ static void add_step(pcs_recorder *recorder) {
                       (double)(now->impacts - before->impacts)};
     add_cells(rows_of(recorder, PCS_STEPS), cells, sizeof cells / sizeof *cells);
     pcs_text_csv(rows_of(recorder, PCS_STEPS), row->solver, "");
+    double control[] = {(double)(now->substeps - before->substeps),
+                        (double)(now->passive_impacts - before->passive_impacts)};
+    if (recorder->counts_substeps)
+        add_cells(rows_of(recorder, PCS_STEPS), control, sizeof control / sizeof *control);
 }
 
 void pcs_record_row(pcs_recorder *recorder) {

@@ -115,6 +115,7 @@ pcs_recorder *pcs_record_create(const pcs_model *model, const pcs_recorder_optio
     if (!recorder)
         return NULL;
     recorder->model = model;
+    recorder->counts_substeps = true;
     if (!lay_out(recorder, options))
         pcs_record_free(&recorder);
     return recorder;

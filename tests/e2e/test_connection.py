@@ -89,7 +89,7 @@ class Connection(ServerCase):
         wait_for(lambda: host.call("status")["sessions"][0]["steps"] > steps + 2, "more steps")
         run.terminate()
         self.assertEnds(run, "interrupted")
-        self.assertTrue((self.output / "steps.csv").read_text().endswith(",lemke\n"))
+        self.assertIn(",lemke,", (self.output / "steps.csv").read_text().splitlines()[-1])
         self.assertEqual((host.call("status")["sessions"], list(self.results.iterdir())), ([], []))
 
 

@@ -288,7 +288,7 @@ class Control(ServerCase):
         self.percuss("ctl", daemon.endpoint, "stop")
         self.assertEqual(read_summary(self.results / "run")["status"], "interrupted")
         self.assertEqual(daemon.process.wait(DEADLINE), 0)
-        solvers = [line.split(",")[-1] for line in (self.results / "run" / "steps.csv").read_text()
+        solvers = [line.split(",")[7] for line in (self.results / "run" / "steps.csv").read_text()
                    .splitlines()]
         self.assertEqual(solvers[-2:], ["auto", "lemke"])
 

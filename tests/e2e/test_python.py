@@ -55,6 +55,7 @@ class Package(ServerCase):
         np.testing.assert_allclose(reply.tangent, [H / 2 * np.eye(3)], atol=1e-18)
         self.assertAlmostEqual(reply.energy["impact_loss"], 0.75 * 9.81, delta=0.03)
         self.assertEqual(session.summary["steps"], 700)
+        self.assertEqual(session.summary["passive_impacts"], 0)
 
         results = percuss.load_results(folder)
         self.assertAlmostEqual(results.position("ball")[results.t > 0.5, 2].max(), 0.25, delta=3e-3)

@@ -59,6 +59,7 @@ class Stored(Case):
             self.assertEqual([row[:len(old_header)] for row in [header, *rows[:len(kept)]]],
                              [old_header, *kept])
             self.assertAlmostEqual(float(rows[-1][0]), END)
+        self.assertNotIn("substeps", percuss.load_results(folder).summary)  # it would be too few
 
     def assert_same_motion(self, found, expected):
         for table in "nodes", "bodies":
@@ -86,6 +87,13 @@ class Stored(Case):
                 self.assert_continued(folder, before)
                 self.assert_same_motion(percuss.load_results(folder), percuss.load_results(
                     self.run_model(*arguments, *TO_THE_END)))
+
+    def test_a_run_keeps_its_columns_through_a_second_resume(self):
+        folder = self.scratch / "runs/force-multistep"
+        before = files_of(folder)
+        self.percuss("run", "--resume", "-o", folder, "--set", "time.end=0.11")
+        self.percuss("run", "--resume", "-o", folder, *TO_THE_END)
+        self.assert_continued(folder, before)
 
     def assert_pucks_at_the_end(self, position, velocity):
         for row, friction in enumerate([0.3, 0.2]):

@@ -168,7 +168,8 @@ class Session:
             return
         with self._resources:
             try:
-                self.summary = self._call("close", failure=failure)["summary"]
+                self.summary = {"substeps": 0, "passive_impacts": 0,  # not sent if zero
+                                **self._call("close", failure=failure)["summary"]}
             finally:
                 self._open = False
 

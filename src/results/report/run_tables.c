@@ -17,6 +17,7 @@ static const struct layout {
     {PCS_CHANNELS, "channels", 1, 1, 512, 220000}, {PCS_ENERGY, "energy", 8, 0, 1, 40000},
     {PCS_STEPS, "steps", 6, 0, 1, 30000}};
 
+enum { SOLVER_COLUMN = 7 }; /* of steps.csv */
 enum { TABLE_COUNT = sizeof layouts / sizeof *layouts };
 enum { FRAME_ROOM = 300000, FEWEST_FRAMES = 40, MOST_FRAMES = 1500 };
 
@@ -160,7 +161,7 @@ static pcs_status read_times(pcs_run_data *run, pcs_error *error) {
     while (pcs_csv_next(&csv) && PCS_RESERVE(run->times, capacity, run->row_count + 1)) {
         double t = pcs_csv_estimate(&csv, 0);
         run->times[run->row_count++] = t;
-        const char *name = csv.cells[csv.column_count - 1];
+        const char *name = csv.column_count > SOLVER_COLUMN ? csv.cells[SOLVER_COLUMN] : "";
         if (strncmp(name, solver, sizeof solver - 1) == 0 || changes >= 100)
             continue;
         snprintf(solver, sizeof solver, "%s", name);

@@ -75,7 +75,10 @@ static pcs_status add_steps(pcs_recorder *recorder, uint64_t first, uint64_t las
                                  .planes = (double[]){0, 0, 0, 0, 0, 1},
                                  .contact_count = step % 2 || step == 6,
                                  .contacts = &contact,
-                                 .totals = {.solver_iterations = 3 * step, .solver_fallbacks = 1}};
+                                 .totals = {.solver_iterations = 3 * step,
+                                            .solver_fallbacks = 1,
+                                            .substeps = 5 * step,
+                                            .passive_impacts = step / 3}};
         PCS_TRY(pcs_recorder_add(
             recorder, &(pcs_recorded_step){&snapshot, step ? 2 : 0, "auto", &lift}, &error));
     }
@@ -93,7 +96,9 @@ static void check_nine_steps(void) {
         "4.5,a,floor,plane,stick,0.75,2,1,0,0,1\n4.5,'=b,floor,plane,open,0.75,0,0,0,0,0\n");
     CU_ASSERT_STRING_EQUAL(file("channels.csv"), "t,lift\n0,0\n2,4\n4,8\n4.5,9\n");
     CHECK_CONTAINS(file("nodes.csv"), "t,a.x,a.y,a.z,a.vx,a.vy,a.vz,'=b.x,");
-    CHECK_CONTAINS(file("steps.csv"), "\n4,8,0.5,8,12,0,0,auto\n4.5,9,0.5,2,3,0,0,auto\n");
+    CHECK_CONTAINS(file("steps.csv"), ",impacts,solver,substeps,passive_impacts\n");
+    CHECK_CONTAINS(file("steps.csv"), "\n4,8,0.5,8,12,0,0,auto,20,1\n4.5,9,0.5,2,3,0,0,auto,5,1\n");
+    CHECK_CONTAINS(file("summary.json"), "\"substeps\": 45,\n  \"passive_impacts\": 3\n");
     CHECK_CONTAINS(file("summary.json"), "\"status\": \"ok\"");
     CHECK_CONTAINS(file("summary.json"), "\"exchanges\": 18,");
     CHECK_CONTAINS(file("summary.json"), "a fallback solved");
