@@ -120,6 +120,11 @@ static double turning(const pcs_step *step) {
                               step->equations.gradient);
 }
 
+double pcs_step_turn(pcs_step *step) {
+    pcs_step_evaluate(step);
+    return sqrt(turning(step));
+}
+
 static double singular_margin(const pcs_step *step) {
     double margin = safe_turns * safe_turns * turning(step);
     return step->singular == PCS_STAYING ? pcs_max(margin, staying_margin) : margin;

@@ -4,6 +4,10 @@
 /* After so many sweeps no contact may join the smooth motion, so that the set settles. */
 enum { OPEN_SWEEPS = 3 };
 
+/* From a singular pose Newton's method can land on a far solution. It has, if the joints turn by
+ * this much [rad] more than twice what their speed foretold. */
+static const double largest_leap = 0.1;
+
 pcs_scheme pcs_scheme_of(const pcs_integrator_settings *settings) {
     static const struct {
         pcs_splitting splitting;
@@ -138,7 +142,12 @@ static pcs_status attempt(pcs_step *step, const pcs_interval *interval, const pc
     step->singular = singular;
     pcs_step_begin(step, interval, from, to);
     PCS_TRY(pcs_candidates_recall(step, error));
-    return arrangements[step->scheme.splitting](step, error);
+    double foreseen = singular ? pcs_step_turn(step) : 0;
+    PCS_TRY(arrangements[step->scheme.splitting](step, error));
+    if (singular && pcs_step_turn(step) > 2 * foreseen + largest_leap)
+        return pcs_fail(error, PCS_NOT_CONVERGED,
+                        "the mechanism leaps from a singular pose; a smaller step may help");
+    return PCS_OK;
 }
 
 pcs_status pcs_step_advance(pcs_step *step, const pcs_interval *interval, const pcs_state *from,

@@ -131,6 +131,8 @@ void pcs_step_rank_start(pcs_step *step);
 void pcs_step_rank_end(pcs_step *step);
 /* How far off the equations that wait for the next step may be [m or rad]. */
 double pcs_step_waiting_error(const pcs_step *step);
+/* The largest turn of a constraint's gradient over the step as it stands [rad]. */
+double pcs_step_turn(pcs_step *step);
 /* Whether the step comes so near a singular pose that its iteration may not converge. */
 bool pcs_step_is_nearly_singular(const pcs_step *step);
 /* Whether a singular pose can be why the step ended with `status`. */
