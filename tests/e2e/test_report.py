@@ -88,6 +88,12 @@ class ReportTest(Case):
         self.assertEqual({tuple(window) for window in found["windows"]}, {(0.1, 0.2)})
         self.assertTrue(found["moved"])
 
+    def test_swaps_of_the_solver_are_named(self):
+        model = self.write("model.yaml", "{percuss: 1, nodes: [{name: a, mass: 1}], time: "
+                           "{step: 0.25}, contact: {swaps: [{at: 0.5, solver: lemke}]}}")
+        page = (self.run_model(model, "--monolithic") / "report.html").read_text()
+        self.assertTrue('"solvers":[[0,"auto"],[0.75,"lemke"]]' in page)
+
     def test_a_peak_of_one_row_in_a_long_killed_run_survives(self):
         model = self.write("model.yaml", "{percuss: 1, nodes: [{name: a, fixed: true}]}")
         output = self.run_model(model, "--monolithic", "--set", "time.end=1e-3")
