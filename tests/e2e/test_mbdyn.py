@@ -180,7 +180,7 @@ class Beams(WithMbdyn):
 
     def test_the_oblique_impact(self):
         """Published: closed for 5 ms from 0.05 s, free at 82.5 ms, and a second touch at 0.5878 s.
-        That one moves by 5% with the mesh, and by 8% with a tenth less friction."""
+        That one moves by 5% with the mesh, and by 10% with a tenth less friction."""
         output = self.couple("beams/oblique", END=0.65)
         lower = loaded_times(output, "lower")
         released = next(a for a, b in zip(lower, lower[1:]) if b - a > 1.5e-4)
