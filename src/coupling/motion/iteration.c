@@ -198,9 +198,9 @@ pcs_status pcs_motion_choose_force(pcs_exchange *x, pcs_error *error) {
     if (!x->last)
         return answer_prediction(x, error);
     PCS_TRY(answer_response(x, error));
-    if (!iteration->held)
-        PCS_TRY(pcs_motion_check_formula(x, error));
-    if (!iteration->converged && iteration->exchanges >= x->motion->model->host.max_iterations)
+    if (iteration->converged)
+        return pcs_motion_check_formula(x, error);
+    if (iteration->exchanges >= x->motion->model->host.max_iterations)
         return give_up(x, error);
     return PCS_OK;
 }

@@ -69,7 +69,7 @@ static motion motion_of(linear_host *host, const coordinate *at) {
         if (host->sloppiness > 0)
             m.position[row] += test_random(&host->seed, -host->sloppiness, host->sloppiness);
         for (size_t j = 0; j < host->count; j++) {
-            m.position[row] += host->map[row][j] * at[j].q;
+            m.position[row] += host->map[row][j] * at[j].q * (row % 3 ? 1 : 1 + host->stretch);
             m.velocity[row] += host->map[row][j] * at[j].v;
             m.acceleration[row] += host->map[row][j] * at[j].a;
         }

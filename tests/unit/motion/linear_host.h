@@ -26,6 +26,7 @@ typedef struct linear_host {
     double clock;      /* the host's step over the one that it declares */
     double lag;        /* the fraction of each change that one response lacks */
     double sloppiness; /* random error of the positions [m] */
+    double stretch;    /* the share by which a node's x outruns its velocity */
     double misjudges;  /* the mobility that it gives, over the true one */
     bool gives_mobility, gives_acceleration, contact_only;
 

@@ -133,6 +133,23 @@ static void sloppy_positions_raise_no_alarm(void) {
     }
 }
 
+/* It travels with the wheel's centre, and has the velocity of the rim. */
+static void the_lowest_point_of_a_wheel_raises_no_alarm(void) {
+    const char *methods[] = {"multistep", "trapezoidal", "hht", "constant-force"};
+    for (size_t i = 0; i < 8; i++) {
+        linear_host host;
+        host_make(&host, g,
+                  "host: {method: %s}\nnodes: [{position: [0, 0, %g], velocity: [1, 0, 0]}]\n"
+                  "planes: [{normal: [0, 0, 1], friction: 0.3}]",
+                  methods[i / 2], i % 2 ? 0.02 : 0);
+        host.stretch = 1.5;
+        host_open(&host);
+        host_run(&host, 0.2);
+        CHECK_NEAR(host.now[0].v, 1 - 0.3 * g * 0.2, 2e-3);
+        host_close(&host);
+    }
+}
+
 static void a_step_that_cannot_converge_says_why(void) {
     linear_host host;
     make_drop(&host, "");
@@ -289,6 +306,7 @@ TEST_MAIN(TEST(one_correction_is_enough_with_the_hosts_mobility),
           TEST(a_wrong_mobility_costs_only_exchanges),
           TEST(redundant_contacts_converge_even_if_the_host_lags),
           TEST(another_step_or_method_is_found_out), TEST(sloppy_positions_raise_no_alarm),
+          TEST(the_lowest_point_of_a_wheel_raises_no_alarm),
           TEST(a_step_that_cannot_converge_says_why),
           TEST(a_probe_leaves_no_force_where_the_host_cannot_move),
           TEST(a_long_step_after_an_impact_is_tried_without_force),
