@@ -178,6 +178,7 @@ static const pcs_wire_field answer_fields[] = {
     ARRAY("tangent", NUMBERS, reply.tangent, node_count, 9, STEP, NONE),
     ARRAY("force", NUMBERS, reply.force, node_count, 3, MOTION, ALL),
     VALUE("converged", FLAG, reply.converged, MOTION, ALL),
+    VALUE("next_impact", NUMBER, reply.next_impact, MOTION, NONE),
     ARRAY("reaction", NUMBERS, reply.reaction, frame_count, 6, STEPS, NONE),
     NESTED("jacobian", RECORD, reply.jacobian, triplets, STEP, NONE),
     RECORDS("impacts", reply.impacts, reply.impact_count, impact, STEPS, NONE),

@@ -300,7 +300,7 @@ contains
   ! Motion coupling: gives the motion at the end of a step, under the force last returned, and gets
   ! the next force. Repeat it with the same number until `converged`.
   subroutine motion_step(self, step, h, position, velocity, force, converged, mobility, frames, &
-                         reaction, restart, status)
+                         reaction, restart, status, next_impact)
     class(percuss_session), intent(inout) :: self
     integer, intent(in) :: step
     real(dp), intent(in) :: h, position(:, :), velocity(:, :)
@@ -311,6 +311,7 @@ contains
     real(dp), intent(inout), optional :: reaction(:, :)
     logical, intent(in), optional :: restart
     integer, intent(out), optional :: status
+    real(dp), intent(out), optional :: next_impact  ! huge() if none is foreseen
     type(c_numbers), target :: arrays(3)
     type(pcs_request) :: request
     type(pcs_reply) :: reply
@@ -331,9 +332,11 @@ contains
     end if
     call exchange(self, request, reply, frames, reaction, error)
     converged = .false.
+    if (present(next_impact)) next_impact = huge(next_impact)
     if (error%status == pcs_ok) then
       call copy_out(reply%force, force)
       converged = reply%converged
+      if (present(next_impact) .and. reply%next_impact > 0) next_impact = reply%next_impact
     end if
     call conclude(self, error, status)
   end subroutine

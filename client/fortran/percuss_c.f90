@@ -86,6 +86,7 @@ module percuss_c
     type(pcs_triplets) :: jacobian
     type(c_ptr) :: force
     logical(c_bool) :: converged
+    real(c_double) :: next_impact
   end type
 
   interface

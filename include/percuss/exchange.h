@@ -159,6 +159,9 @@ typedef struct pcs_reply {
     /* Motion coupling. */
     const double *force; /* to apply to the host */
     bool converged;      /* `force` is the last of this step */
+    /* If converged: seconds from the end of this step to the next foreseen touch, or zero if none
+     * is. The search reaches 100 times the longer of h and the model's step. */
+    double next_impact;
 } pcs_reply;
 
 #endif

@@ -40,6 +40,29 @@ def fall(session, steps):
 
 
 class Package(ServerCase):
+    def test_a_host_picks_its_steps_by_the_next_impact(self):
+        model = """percuss: 1
+time: {step: 0.05}
+host: {coupling: motion, method: constant-force}
+nodes: [{position: [0, 0, 1]}]
+planes: [{normal: [0, 0, 1], restitution: 0.5}]
+"""
+        with percuss.Session(model) as session:
+            x, v, t, h, step = session.start_position, session.start_velocity, 0, 0.05, 0
+            while v[0, 2] <= 0:
+                step, force, converged = step + 1, np.zeros((1, 3)), False
+                while not converged:
+                    next_v = v + h * (force + [0, 0, -9.81])
+                    reply = session.move(step, h, x + h * (v + next_v) / 2, next_v)
+                    force, converged = reply.force, reply.converged
+                x, v, t = x + h * (v + next_v) / 2, next_v, t + h
+                if not reply.impacts:
+                    self.assertAlmostEqual(t + reply.next_impact, (2 / 9.81)**0.5, delta=1e-9)
+                    h = min(max(reply.next_impact / 2, 1e-5), 0.05)
+            self.assertLess(step, 30)
+            self.assertAlmostEqual(v[0, 2], 0.5 * (2 * 9.81)**0.5, delta=1e-4)
+            self.assertEqual(reply.next_impact, np.inf)
+
     def test_a_session_with_its_own_server_records(self):
         folder = self.scratch / "my run"
         with percuss.Session(self.write("ball.yaml", BALL), results=folder, channels=["n"],

@@ -88,6 +88,7 @@ class ForceReply(Reply):
 class MotionReply(Reply):
     force: Array  # (nodes, 3): to apply to the host
     converged: bool  # this force is the last of the step
+    next_impact: float = float("inf")  # if converged: seconds to the next foreseen touch
 
 
 def common_fields(reply: dict[str, Any], nodes: Sequence[str],

@@ -142,7 +142,8 @@ class Session:
             mobility=pack("mobility", mobility, order, order), frames=pack_frames(frames),
             restart=bool(restart), snapshot=bool(energy))
         return MotionReply(**common_fields(reply, *self._names), force=unpack(reply["force"], 3),
-                           converged=reply["converged"])
+                           converged=reply["converged"],
+                           next_impact=reply.get("next_impact") or float("inf"))
 
     def record(self, values: ArrayLike) -> None:
         """The channels' values at the end of the last trial, or at the start if there was none."""

@@ -127,6 +127,8 @@ pcs_status pcs_motion_trial(pcs_coupling *coupling, const pcs_trial_slots *slots
         return pcs_out_of_memory(error);
     if (pcs_first_not_finite(x.to->force, motion->order) < motion->order)
         return pcs_motion_too_large(error);
+    if (x.to->iteration.converged && !pcs_motion_forecast(&x, &reply->next_impact))
+        return pcs_out_of_memory(error);
     reply->force = x.to->force;
     reply->reaction = x.to->reaction;
     reply->converged = x.to->iteration.converged;

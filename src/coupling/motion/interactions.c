@@ -137,12 +137,12 @@ static void link_last(pcs_exchange *x, size_t index) {
     x->motion->first[item->id.a] = (uint32_t)index + 1;
 }
 
-static bool is_in_play(const pcs_exchange *x, pcs_contact_id id) {
+const pcs_interaction *pcs_motion_find(const pcs_exchange *x, pcs_contact_id id) {
     for (uint32_t i = x->motion->first[id.a]; i > 0; i = x->to->items[i - 1].next)
         if (x->to->items[i - 1].kind != PCS_INERTIA &&
             pcs_contact_order(x->to->items[i - 1].id, id) == 0)
-            return true;
-    return false;
+            return &x->to->items[i - 1];
+    return NULL;
 }
 
 /* Lowers `*least` to the contact's slack, and puts it in play if that is below `reach`. */
@@ -173,7 +173,7 @@ static pcs_status search(pcs_exchange *x, double reach, double *least, pcs_error
                                 &motion->found))
             return pcs_out_of_memory(error);
         for (size_t i = 0; i < motion->found.count; i++)
-            if (!is_in_play(x, motion->found.items[i]))
+            if (!pcs_motion_find(x, motion->found.items[i]))
                 PCS_TRY(consider(x, motion->found.items[i], reach, least, error));
     }
     return PCS_OK;
@@ -199,7 +199,7 @@ pcs_status pcs_motion_survey(pcs_exchange *x, pcs_error *error) {
     memset(x->motion->first, 0, x->motion->model->node_count * sizeof *x->motion->first);
     for (size_t i = 0; i < x->to->count; i++) {
         pcs_interaction *item = &x->to->items[i];
-        assert(item->kind == PCS_INERTIA || !is_in_play(x, item->id));
+        assert(item->kind == PCS_INERTIA || !pcs_motion_find(x, item->id));
         link_last(x, i);
         measure(x, item);
         if (item->kind == PCS_INERTIA)

@@ -253,6 +253,8 @@ vec3 pcs_motion_acceleration(const pcs_row *row, const pcs_trace *traces);
 /* interactions.c */
 /* Measures the interactions, and adds each contact whose law is broken or nearly so. */
 pcs_status pcs_motion_survey(pcs_exchange *x, pcs_error *error);
+/* After the survey: the contact's interaction, or NULL. */
+const pcs_interaction *pcs_motion_find(const pcs_exchange *x, pcs_contact_id id);
 /* Sets each one's mobility and error, and the exchange's scales. Returns the largest error. */
 double pcs_motion_judge(pcs_exchange *x);
 
@@ -295,6 +297,10 @@ pcs_status pcs_motion_make_passive(pcs_exchange *x, pcs_proximal proximal, bool 
 /* formula.c */
 /* Fails if the host's positions show that it does not use the declared step and method. */
 pcs_status pcs_motion_check_formula(pcs_exchange *x, pcs_error *error);
+
+/* forecast.c */
+/* As in pcs_reply. False: no memory. */
+bool pcs_motion_forecast(pcs_exchange *x, double *next_impact);
 
 /* ledger.c */
 /* Sets the forces on the host, the impacts, the energies and the totals. False: no memory. */
