@@ -121,7 +121,11 @@ static void add_settings(const pcs_recorder *recorder, pcs_text *json) {
     add_words(json, "host", recorder->host);
     add_words(json, "host_method", pcs_host_method_names[model->host.method]);
     add_words(json, "coupling", pcs_coupling_names[model->host.coupling]);
-    add_words(json, "integrator", pcs_method_names[model->integrator.method]);
+    bool hosts =
+        model->host.coupling == PCS_MOTION_COUPLING && strcmp(recorder->host, "monolithic") != 0;
+    add_words(json, "integrator",
+              hosts ? pcs_host_method_names[model->host.method]
+                    : pcs_method_names[model->integrator.method]);
     add_words(json, "cone", model->contact.facets ? "faceted" : "exact");
     add_number(json, "facets", model->contact.facets);
     add_words(json, "solver", *recorder->row.solver ? recorder->row.solver : model->contact.solver);

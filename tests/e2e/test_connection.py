@@ -5,7 +5,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from support import BIN, main, read_summary
+from support import BIN, main, read_columns, read_summary
 from wire import BALL, DEADLINE, ServerCase, wait_for
 
 ENDLESS = BALL.replace("report: false", "report: false, every: 100") + "time: {end: 1.0e+6}\n"
@@ -77,6 +77,18 @@ class Connection(ServerCase):
         self.await_steps()
         daemon.process.send_signal(signal.SIGSTOP)
         self.assertEnds(run, "failed", daemon.endpoint, "1.5 s")
+
+    def test_a_shared_server_gets_the_frames_of_rolling_nodes(self):
+        model = self.write("ball.yaml", """percuss: 1
+time: {end: 0.3}
+host: {coupling: motion}
+gravity: [0, 0, -9.81]
+bodies: [{name: ball, mass: 1, inertia: [0.4, 0.4, 0.4], position: [0, 0, 1], velocity: [2, 0, 0]}]
+nodes: [{body: ball, radius: 1}]
+planes: [{normal: [0, 0, 1], friction: 0.3}]
+""")
+        output = self.run_model(model, "--connect", self.serve().endpoint)
+        self.assertAlmostEqual(read_columns(output / "bodies.csv")["ball.vx"][-1], 10 / 7, places=6)
 
     def test_a_swap_by_ctl_shows_in_the_results(self):
         daemon = self.serve()

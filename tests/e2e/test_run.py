@@ -9,7 +9,7 @@ import subprocess
 import time
 import xml.etree.ElementTree as ElementTree
 
-from support import BIN, Case, main, read_columns, read_summary
+from support import BIN, EXAMPLES, Case, main, read_columns, read_summary
 
 MODEL = """\
 percuss: 1
@@ -162,6 +162,15 @@ class RunTest(Case):
         self.assertIn("percuss solve out/failed-problem.dat", done.stderr)
         self.assertEqual(read_summary(self.scratch / "out")["status"], "failed")
         self.percuss("solve", "out/failed-problem.dat")
+
+    def test_motion_coupling_reports_the_method_that_ran(self):
+        words = [EXAMPLES / "thesis/bouncing-ball.yaml", "--set", "time.end=0.01",
+                 "--set", "host.coupling=motion", "--set", "integrator.method=nsga"]
+        coupled = read_summary(self.run_model(*words))
+        self.assertEqual(coupled["integrator"], "multistep")
+        self.assertIn("integrator.method (nsga) is not used", coupled["warnings"][0])
+        whole = read_summary(self.run_model(*words, "--monolithic"))
+        self.assertEqual((whole["integrator"], whole["warnings"]), ("nsga", []))
 
     def test_a_coarse_step_is_warned_of(self):
         done = self.percuss("run", self.model, "--monolithic", "--set", "time.step=0.02",

@@ -118,11 +118,26 @@ static bool note_overlaps(pcs_motion *motion) {
     return true;
 }
 
+/* The keys are not refused, since the same model serves force coupling and --monolithic. */
+static void note_unused_settings(pcs_motion *motion) {
+    const pcs_integrator_settings *integrator = &motion->model->integrator;
+    if (integrator->method != PCS_MOREAU_JEAN)
+        pcs_note(&motion->notes,
+                 "integrator.method (%s) is not used: in motion coupling the host integrates, by "
+                 "host.method (%s)",
+                 pcs_method_names[integrator->method],
+                 pcs_host_method_names[motion->model->host.method]);
+    if (integrator->substeps > 1)
+        pcs_note(&motion->notes,
+                 "integrator.substeps is not used: in motion coupling the host takes the steps");
+}
+
 static pcs_status start_state(pcs_motion *motion, const pcs_start *start, pcs_error *error) {
     if (!allocate(motion))
         return pcs_out_of_memory(error);
     pcs_motion_state *state = &motion->states[0];
     state->host = (pcs_host_traits){.lag = 0.1, .mobility = 100, .scale = 1, .theta = 1};
+    note_unused_settings(motion);
     start_traces(motion, start);
     for (size_t i = 0; !motion->contact_only && i < motion->geometry.node_count; i++) {
         pcs_interaction item = {.kind = PCS_INERTIA, .id.a = motion->geometry.nodes[i]};
