@@ -91,6 +91,7 @@ static pcs_status open_run(run *r, pcs_error *error) {
     PCS_TRY(run_choose_directory(r->options.directory, r->model->source, r->directory, error));
     pcs_recorder_options recording = {.directory = r->directory,
                                       .both_sides = true,
+                                      .kind = r->monolithic ? PCS_MONOLITHIC_RUN : PCS_BUNDLED_HOST,
                                       .overwrite = r->options.overwrite,
                                       .host = r->monolithic ? "monolithic" : "bundled",
                                       .resume = saved};

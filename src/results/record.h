@@ -2,6 +2,7 @@
 #ifndef PCS_RESULTS_RECORD_H
 #define PCS_RESULTS_RECORD_H
 
+#include "results/checks.h"
 #include "results/folder.h"
 #include "results/recorder.h"
 #include "results/scene.h"
@@ -41,6 +42,7 @@ struct pcs_recorder {
     pcs_pool pool;
     pcs_folder folder;
     const char *host;
+    pcs_run_kind kind;
     size_t channel_count;
     pcs_selection nodes, bodies, joints;
     /* False in a run that release 1.0.0 began: its steps.csv ends at `solver`, and its earlier
@@ -53,6 +55,7 @@ struct pcs_recorder {
     uint64_t written_step;
     pcs_totals written_totals;
     pcs_run_figures figures;
+    pcs_checks *checks;
     pcs_text warnings; /* each ends in a null character */
 
     pcs_contact *merged; /* the spare array of row.contacts */
@@ -64,6 +67,12 @@ struct pcs_recorder {
 /* The position of a node that is recorded. */
 static inline const double *pcs_recorded_position(const pcs_recorder *recorder, size_t node) {
     return recorder->row.position + 3 * (size_t)recorder->nodes.slot[node];
+}
+
+/* Whether the model's integrator steps the contacts, and not the host's method. */
+static inline bool pcs_record_integrates(const pcs_recorder *recorder) {
+    return recorder->kind == PCS_MONOLITHIC_RUN ||
+           recorder->model->host.coupling == PCS_FORCE_COUPLING;
 }
 
 /* A recorder that has no folder yet; NULL if memory ran out. */
@@ -88,6 +97,10 @@ void pcs_record_vtk_end(pcs_recorder *recorder);
 
 /* Brings `figures` up to the pending row. */
 void pcs_record_figures(pcs_recorder *recorder, const pcs_recorded_step *row);
+/* Adds what the run so far is to be warned of; each warning ends in a null character. */
+void pcs_record_warnings(const pcs_recorder *recorder, pcs_text *text);
+/* For a checkpoint that holds no checks: judges the steps before it as its release did. */
+void pcs_record_warn_of_unchecked(pcs_recorder *recorder);
 pcs_status pcs_record_summary(const pcs_recorder *recorder, const char *status, const char *message,
                               pcs_error *error);
 

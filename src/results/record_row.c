@@ -86,6 +86,17 @@ static void gather_joints(pcs_pending_row *row, const pcs_snapshot *s) {
     }
 }
 
+/* The motion and the ledger of the last step that was gathered. */
+static pcs_snapshot last_step(const pcs_pending_row *row) {
+    const double *e = row->energy;
+    return (pcs_snapshot){.t = row->t,
+                          .position = row->position,
+                          .velocity = row->velocity,
+                          .bodies = row->bodies,
+                          .planes = row->planes,
+                          .energy = {e[0], e[1], e[2], e[3], e[4], e[5], e[6], e[7]}};
+}
+
 pcs_status pcs_record_gather(pcs_recorder *recorder, const pcs_recorded_step *given,
                              pcs_error *error) {
     const pcs_snapshot *s = given->snapshot;
@@ -93,6 +104,8 @@ pcs_status pcs_record_gather(pcs_recorder *recorder, const pcs_recorded_step *gi
     PCS_TRY(check_snapshot(recorder, s, error));
     if (!merge_contacts(recorder, s->contacts, s->contact_count))
         return pcs_out_of_memory(error);
+    pcs_snapshot before = last_step(row);
+    pcs_checks_add(recorder->checks, &before, s);
     row->step = s->step;
     row->t = s->t;
     row->h = s->h;
@@ -237,4 +250,6 @@ void pcs_record_archive(pcs_recorder *recorder, pcs_archive *archive) {
     pcs_archive_doubles(archive, &figures->max_unexplained, 1);
     pcs_archive_section(archive, "record.warnings");
     archive_warnings(&recorder->warnings, archive);
+    if (!pcs_checks_archive(recorder->checks, archive) && archive->reading && !archive->failed)
+        pcs_record_warn_of_unchecked(recorder);
 }

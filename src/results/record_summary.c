@@ -1,19 +1,12 @@
-/* summary.json, and the judgement of what deserves a warning. It holds nothing that depends on the
+/* summary.json. It holds nothing that depends on the
  * clock or the machine, so that a resumed run gives the same file. */
 #include "base/vector.h"
 #include "results/disk.h"
 #include "results/record.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { RESULTS_VERSION = 1 };
-
-/* Warnings begin at these fractions of the model's size, and of the ledger's largest term. */
-#define PENETRATION_SHARE 1e-2
-#define JOINT_ERROR_SHARE 1e-3
-#define ENERGY_SHARE 1e-2
-#define SIZE_OF_A_POINT 0.1 /* m; for a model that has no length of its own */
 
 /* The largest distance from the first point to another, diameter, gap or length of a link. */
 static double model_size(const pcs_recorder *recorder) {
@@ -34,7 +27,7 @@ static double model_size(const pcs_recorder *recorder) {
         size = fmax(size, model->rods[i].length);
     for (size_t i = 0; i < model->spring_count; i++)
         size = fmax(size, model->springs[i].length);
-    return size > 1e-9 ? size : SIZE_OF_A_POINT;
+    return size > 1e-9 ? size : pcs_size_of_a_point;
 }
 
 void pcs_record_figures(pcs_recorder *recorder, const pcs_recorded_step *row) {
@@ -56,43 +49,9 @@ void pcs_record_figures(pcs_recorder *recorder, const pcs_recorded_step *row) {
     figures->max_unexplained = pcs_max(figures->max_unexplained, fabs(energy->unexplained));
 }
 
-/* Adds one sentence, ending in a null character. */
-#define WARN(text, ...) (pcs_text_format((text), __VA_ARGS__), pcs_text_bytes((text), "", 1))
-
-static void judge(const pcs_recorder *recorder, pcs_text *warnings) {
-    const pcs_totals *totals = &recorder->row.totals;
-    const pcs_run_figures *figures = &recorder->figures;
-    if (totals->unconverged_steps)
-        WARN(warnings,
-             "%" PRIu64 " of %" PRIu64 " steps were accepted before the coupling had converged; "
-             "their contact forces are not to be trusted.",
-             totals->unconverged_steps, recorder->row.step);
-    if (totals->solver_fallbacks)
-        WARN(warnings,
-             "The chosen solver failed on %" PRIu64 " of %" PRIu64
-             " contact problems, and a fallback solved them.",
-             totals->solver_fallbacks, totals->solver_calls);
-    if (totals->max_penetration > PENETRATION_SHARE * figures->size)
-        WARN(warnings,
-             "Penetration reached %.3g m, in a model of about %.3g m. A smaller step reduces it, "
-             "and the nsga methods remove it from rigid contact.",
-             totals->max_penetration, figures->size);
-    if (totals->max_joint_error > JOINT_ERROR_SHARE * figures->size)
-        WARN(warnings,
-             "A joint or rod drifted by %.3g m, in a model of about %.3g m. Use a smaller step, "
-             "integrator.project or the nsga method.",
-             totals->max_joint_error, figures->size);
-    double rounding = 1e-12 + 1e-9 * fabs(figures->start_potential);
-    if (figures->max_unexplained > ENERGY_SHARE * figures->energy_scale + rounding)
-        WARN(warnings,
-             "Up to %.3g J of energy is unexplained, against %.3g J in the ledger's largest term. "
-             "The integrator or the coupling made or lost it; compare with a smaller step.",
-             figures->max_unexplained, figures->energy_scale);
-}
-
 static void add_warnings(const pcs_recorder *recorder, pcs_text *json) {
     pcs_text warnings = {0};
-    judge(recorder, &warnings);
+    pcs_record_warnings(recorder, &warnings);
     pcs_text_bytes(&warnings, recorder->warnings.bytes, recorder->warnings.size);
     json->failed |= warnings.failed || recorder->warnings.failed;
     pcs_text_add(json, ",\n  \"warnings\": [");
@@ -121,11 +80,9 @@ static void add_settings(const pcs_recorder *recorder, pcs_text *json) {
     add_words(json, "host", recorder->host);
     add_words(json, "host_method", pcs_host_method_names[model->host.method]);
     add_words(json, "coupling", pcs_coupling_names[model->host.coupling]);
-    bool hosts =
-        model->host.coupling == PCS_MOTION_COUPLING && strcmp(recorder->host, "monolithic") != 0;
     add_words(json, "integrator",
-              hosts ? pcs_host_method_names[model->host.method]
-                    : pcs_method_names[model->integrator.method]);
+              pcs_record_integrates(recorder) ? pcs_method_names[model->integrator.method]
+                                              : pcs_host_method_names[model->host.method]);
     add_words(json, "cone", model->contact.facets ? "faceted" : "exact");
     add_number(json, "facets", model->contact.facets);
     add_words(json, "solver", *recorder->row.solver ? recorder->row.solver : model->contact.solver);

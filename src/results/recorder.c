@@ -53,6 +53,9 @@ static bool lay_out(pcs_recorder *recorder, const pcs_recorder_options *options)
 
     const char *host = options->host ? options->host : "external";
     recorder->host = pcs_pool_copy_text(pool, host, strlen(host));
+    recorder->kind = options->kind;
+    recorder->checks = pcs_checks_create(model, recorder->nodes.slot,
+                                         all && options->kind != PCS_OUTSIDE_HOST, pool);
     recorder->channel_count = options->channel_count;
     pcs_pending_row *row = &recorder->row;
     row->position = PCS_TAKE(pool, double, 3 * recorder->nodes.count);

@@ -12,10 +12,14 @@
 
 typedef struct pcs_recorder pcs_recorder;
 
+/* Only in the last two are the step and all of the energy ours. They need `both_sides`. */
+typedef enum pcs_run_kind { PCS_OUTSIDE_HOST, PCS_BUNDLED_HOST, PCS_MONOLITHIC_RUN } pcs_run_kind;
+
 typedef struct pcs_recorder_options {
-    const char *directory;       /* made if missing */
-    bool both_sides;             /* snapshots hold the host's items too */
-    bool overwrite;              /* otherwise a folder with results in it is refused */
+    const char *directory; /* made if missing */
+    bool both_sides;       /* snapshots hold the host's items too */
+    bool overwrite;        /* otherwise a folder with results in it is refused */
+    pcs_run_kind kind;
     const char *host;            /* named in the summary */
     const char *const *channels; /* the host's own quantities */
     size_t channel_count;
