@@ -156,7 +156,8 @@ static pcs_status solve_contacts(correction *c, pcs_proximal proximal, pcs_error
     pcs_motion_state *state = c->x->to;
     pcs_iteration *iteration = &state->iteration;
     for (uint32_t i = 0; i < state->count; i++)
-        if (state->items[i].kind == PCS_RIGID_CONTACT && pcs_is_known(&state->items[i]))
+        if (state->items[i].kind == PCS_RIGID_CONTACT && pcs_is_known(&state->items[i]) &&
+            !state->items[i].immobile)
             c->members[c->count++] = i;
     iteration->wedged = false;
     bool may_be_noise = c->x->noise > 0;
@@ -165,8 +166,7 @@ static pcs_status solve_contacts(correction *c, pcs_proximal proximal, pcs_error
         double squeeze = largest_change(c) / proximal.error;
         if (may_be_noise && squeeze > most_squeeze) {
             double gentle = iteration->shift * squeeze / gentle_squeeze;
-            PCS_TRY(solve_shifted(c, state->given == PCS_NONE ? proximal.least : PCS_LEAST_SHIFT,
-                                  error));
+            PCS_TRY(solve_shifted(c, PCS_LEAST_SHIFT, error));
             double left = iteration->restraint;
             PCS_TRY(solve_shifted(c, gentle, error));
             iteration->wedged = iteration->restraint <= pcs_min(c->x->noise, 4 * left);

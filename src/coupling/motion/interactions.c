@@ -9,6 +9,8 @@
 static const double least_tolerance = 1e-9; /* m/s */
 /* Forces that cancel further than this leave only the error of the host's own solver. */
 static const double least_balance = 1e-6;
+/* A mobility below this is rounding, as of a point on a fixed hinge's axis [1/kg]. */
+static const double immobile = 1e-20;
 /* A gap counts as open from this many times what the tolerance leaves of a blow in one step. */
 static const double resolved_gap = 10;
 /* How many times its own speed a blow is taken to pass on to another contact, at most. */
@@ -308,14 +310,16 @@ double pcs_motion_judge(pcs_exchange *x) {
     for (size_t i = 0; i < state->count; i++) {
         pcs_interaction *item = &state->items[i];
         item->mobility = own_mobility(x, i);
-        for (size_t side = 0; side < 2 && item->idle == 0; side++)
+        for (size_t side = 0; side < 2; side++)
             x->noise = pcs_max(x->noise, state->noise[item->row.near.ends[side]]);
         if (item->kind != PCS_INERTIA)
             x->speed = pcs_max(x->speed, effect_of_forces(x, i));
     }
     x->tolerance = x->motion->tolerance * x->speed + least_tolerance * (1 + fastest);
     for (pcs_interaction *item = state->items; item < state->items + state->count; item++) {
-        item->error = law_error(x, item);
+        item->immobile = item->kind == PCS_RIGID_CONTACT && state->given != PCS_NONE &&
+                         item->mobility <= immobile * x->scheme.span && !pcs_is_loaded(item);
+        item->error = item->immobile ? 0 : law_error(x, item);
         worst = pcs_max(worst, item->error);
     }
     return worst;

@@ -145,7 +145,7 @@ static pcs_status answer_response(pcs_exchange *x, pcs_error *error) {
         return PCS_OK;
     }
     iteration->converged = true;
-    if (worst <= negligible * x->tolerance)
+    if (worst <= negligible * x->tolerance || worst > x->tolerance)
         return PCS_OK;
     return polish(x, error);
 }

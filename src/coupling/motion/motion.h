@@ -55,7 +55,8 @@ typedef struct pcs_interaction {
 
     /* Measured in each trial. */
     bool rebounds;
-    uint32_t next;                 /* the next one of its node, plus one */
+    bool immobile; /* by the host's mobility neither side can yield, so it takes no force */
+    uint32_t next; /* the next one of its node, plus one */
     double velocity[3], before[3]; /* coasting, at the end and at the start of the step */
     double approach;
     double offset[3];           /* rigid contacts: the law holds for velocity + offset */

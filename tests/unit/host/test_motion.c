@@ -211,6 +211,22 @@ static void a_body_of_little_inertia_pivots_on_its_foot(void) {
     run_close(&r);
 }
 
+static void a_point_on_a_fixed_hinge_takes_no_force(void) {
+    static const char text[] =
+        "time: {end: 0.3}\ngravity: [0, 0, -9.81]\n"
+        "bodies: [{name: arm, mass: 1, inertia: [0.01, 0.02, 0.03], position: [0.3, 0.1, 0.2],\n"
+        "          rotation: [0.3, 0.5, 0.7]}]\n"
+        "nodes: [{body: arm, position: [0, 0, 0]}]\n"
+        "joints: [{type: spherical, between: [ground, arm], point: [0, 0, 0]}]\n"
+        "planes: [{normal: [0, 0, 1], friction: 0.5}]\n";
+    run r = open_way(text, 0, "");
+    while (run_step(&r))
+        for (size_t i = 0; i < r.now->contact_count; i++)
+            CHECK_BELOW(r.now->contacts[i].normal_impulse, 1e-6);
+    CHECK_NEAR(energy_of(&r), g * 0.2, 1e-3);
+    run_close(&r);
+}
+
 static void a_plane_passes_over_a_fixed_node(void) {
     run r = run_way("time: {end: 0.1}\nnodes: [{fixed: true, position: [0, 0, 0.06]}]\n"
                     "planes: [{normal: [0, 0, 1],\n"
@@ -243,5 +259,6 @@ TEST_MAIN(TEST(a_sliding_ball_ends_rolling), TEST(a_ball_rolls_down_a_slope),
           TEST(impacts_along_a_row_of_spheres_come_in_turn),
           TEST(an_impact_with_friction_creates_no_energy), TEST(a_node_jams_in_a_wedge),
           TEST(a_box_tumbles_into_a_rough_groove),
-          TEST(a_body_of_little_inertia_pivots_on_its_foot), TEST(a_plane_passes_over_a_fixed_node),
+          TEST(a_body_of_little_inertia_pivots_on_its_foot),
+          TEST(a_point_on_a_fixed_hinge_takes_no_force), TEST(a_plane_passes_over_a_fixed_node),
           TEST(a_node_on_a_frame_needs_another_host))
