@@ -48,26 +48,6 @@ static void weigh_along(const pcs_exchange *x, const pcs_row *row, size_t axis, 
     weigh(x, &start, &end, e);
 }
 
-static bool gather(const pcs_exchange *x, evidence *all, evidence *normal) {
-    pcs_motion *motion = x->motion;
-    pcs_geometry *geometry = &motion->geometry;
-    for (size_t k = 0; k < 3 * geometry->node_count; k++) {
-        size_t i = PCS_END_TRACES * (size_t)geometry->mounts[geometry->nodes[k / 3]].end + k % 3;
-        weigh(x, &x->start[i], &x->end[i], all);
-    }
-    for (const pcs_interaction *item = x->to->items; item < x->to->items + x->to->count; item++)
-        for (size_t axis = 0; axis < (item->kind == PCS_INERTIA ? 3 : 1); axis++)
-            weigh_along(x, &item->row, axis, normal);
-    if (!pcs_geometry_sweep(geometry, x->ends, STEPS_AHEAD * x->scheme.h, 0, &motion->found))
-        return false;
-    for (size_t i = 0; i < motion->found.count; i++) {
-        pcs_row row;
-        pcs_row_make(geometry, x->ends, motion->found.items[i], NULL, &row);
-        weigh_along(x, &row, 0, normal);
-    }
-    return true;
-}
-
 /* By what share the points went further than their velocities say: zero if they did not, and NaN if
  * they were too slow to tell. A host that holds its force moves as it likes within a step. */
 static double excess_travel(const pcs_exchange *x, const evidence *e, double floor) {
@@ -83,10 +63,38 @@ static double excess_travel(const pcs_exchange *x, const evidence *e, double flo
     return fits ? 0 : excess / travel;
 }
 
+static double floor_of(const evidence *e) {
+    return 1e-9 * (1 + e->size);
+}
+
+static bool gather(const pcs_exchange *x, evidence *all, evidence *normal) {
+    pcs_motion *motion = x->motion;
+    pcs_geometry *geometry = &motion->geometry;
+    for (size_t k = 0; k < 3 * geometry->node_count; k++) {
+        size_t i = PCS_END_TRACES * (size_t)geometry->mounts[geometry->nodes[k / 3]].end + k % 3;
+        weigh(x, &x->start[i], &x->end[i], all);
+    }
+    for (const pcs_interaction *item = x->to->items; item < x->to->items + x->to->count; item++)
+        for (size_t axis = 0; axis < (item->kind == PCS_INERTIA ? 3 : 1); axis++)
+            weigh_along(x, &item->row, axis, normal);
+    if (motion->model->host.method != PCS_HOST_CONSTANT_FORCE &&
+        !(fabs(excess_travel(x, all, floor_of(all))) > 0))
+        return true;
+    if (!pcs_geometry_sweep(geometry, x->ends, STEPS_AHEAD * x->scheme.h, 0, &motion->found))
+        return false;
+    for (size_t i = 0; i < motion->found.count; i++) {
+        pcs_row row;
+        pcs_row_make(geometry, x->ends, motion->found.items[i], NULL, &row);
+        weigh_along(x, &row, 0, normal);
+    }
+    return true;
+}
+
 /* With another step, the points go too far or not far enough, step after step. */
 static pcs_status check_step(pcs_exchange *x, const evidence *all, const evidence *normal,
                              double floor, pcs_error *error) {
-    double excess = excess_travel(x, normal, floor), both = excess * excess_travel(x, all, floor);
+    double excess = excess_travel(x, normal, floor), overall = excess_travel(x, all, floor);
+    double both = overall == 0 ? 0 : excess * overall;
     double *strays = &x->to->host.strays;
     if (!isnan(both))
         *strays = both > 0 ? (*strays * excess > 0 ? *strays : 0) + copysign(1, excess) : 0;
@@ -176,7 +184,7 @@ pcs_status pcs_motion_check_formula(pcs_exchange *x, pcs_error *error) {
     if (!gather(x, &e, &normal))
         return pcs_out_of_memory(error);
     pcs_host_traits *host = &x->to->host;
-    double floor = 1e-9 * (1 + e.size);
+    double floor = floor_of(&e);
     PCS_TRY(check_step(x, &e, &normal, floor, error));
     bool holds_force = x->motion->model->host.method == PCS_HOST_CONSTANT_FORCE;
     PCS_TRY(holds_force ? check_aftermath(x, error) : check_method(x, &e, &normal, floor, error));

@@ -165,12 +165,13 @@ static pcs_status consider(pcs_exchange *x, pcs_contact_id id, double reach, dou
     return PCS_OK;
 }
 
-/* A contact may be about to be crossed, be due to rebound, or be closed already. */
+/* A contact may be about to be crossed, be due to rebound, or be closed already. The first kind is
+ * enough for a guess. */
 static pcs_status search(pcs_exchange *x, double reach, double *least, pcs_error *error) {
     pcs_motion *motion = x->motion;
     const pcs_frame *ends[] = {motion->after, motion->before, x->ends};
     double h = x->scheme.h, durations[] = {h, motion->model->integrator.gamma * h, 0};
-    for (size_t k = 0; k < 3; k++) {
+    for (size_t k = 0; k < (x->last ? 3 : 1); k++) {
         if (!pcs_geometry_sweep(&motion->geometry, ends[k], durations[k], h * reach,
                                 &motion->found))
             return pcs_out_of_memory(error);
