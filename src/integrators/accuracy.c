@@ -14,6 +14,9 @@
 /* A body turns by at most this in a step [rad], so that its rotation vector stays unambiguous. */
 static const double largest_turn = 1;
 
+/* Where a penalty law sets in, the error of energy is the whole change of trend, not a twelfth. */
+static const double kink_weight = 12;
+
 void pcs_accuracy_begin(pcs_step *step, const pcs_state *from, double longest) {
     const pcs_dynamics *dynamics = step->dynamics;
     for (size_t i = 0; i < dynamics->part_count; i++)
@@ -78,11 +81,13 @@ pcs_step_error pcs_accuracy_judge(pcs_step *step) {
     pcs_step_error error = {0};
     double h = step->interval.h, *by_trend = step->delta, *by_force = step->drift;
     update_scales(step, &error);
-    double worst = measure(step, from->trend, to->trend, 2 * h * h / (h + from->h), by_trend);
+    double stress = step->kinked ? kink_weight : 1;
+    double worst =
+        measure(step, from->trend, to->trend, stress * 2 * h * h / (h + from->h), by_trend);
     if (worst <= pcs_room_to_double)
         return error;
     error.likely = from->regular && to->regular ? worst : 0;
-    measure(step, from->past, to->past, h, by_force);
+    measure(step, from->past, to->past, stress * h, by_force);
     size_t culprit = SIZE_MAX;
     for (size_t i = 0; i < dynamics->part_count; i++) {
         double own = pcs_min(by_trend[i], by_force[i]);

@@ -11,8 +11,7 @@
 /* Each is the error over what the accuracy allows, and falls as h^2 in smooth motion. */
 typedef struct pcs_step_error {
     double certain; /* it falls with h across any event too, so it can always be met */
-    double
-        likely; /* it may be an impulse that nothing announced, so it is met only up to a point */
+    double likely;  /* it may be an unforeseen impulse's, so it is met only up to a point */
     const char *item, *cause; /* of the first */
 } pcs_step_error;
 

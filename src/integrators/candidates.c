@@ -1,6 +1,27 @@
 /* The contacts that a step considers. */
 #include "integrators/step.h"
 
+double pcs_candidate_speed(const pcs_step *step, const pcs_candidate *candidate) {
+    const pcs_row *start = &candidate->start;
+    vec3 under = pcs_row_side_velocity(start, 0, &step->start_motions[start->near.ends[0]]);
+    return v3_sum_abs(candidate->before) + v3_sum_abs(under) +
+           2 * candidate->memory.reach / pcs_max(step->interval.h, step->interval.whole);
+}
+
+bool pcs_candidate_rests(const pcs_step *step, const pcs_candidate *candidate) {
+    if (!candidate->was_loaded)
+        return false;
+    /* Under the theta method only rounding can make a point's gap to a fixed plane drift. */
+    const pcs_proximity *near = &candidate->start.near;
+    const pcs_end *ends = step->dynamics->contacts->geometry.ends;
+    bool exact = step->interval.whole == 0 && step->scheme.formula == PCS_FORMULA_THETA &&
+                 near->id.kind == PCS_CONTACT_PLANE && ends[near->ends[0]].kind == PCS_END_GROUND &&
+                 ends[near->ends[1]].kind == PCS_END_POINT;
+    double reach = exact ? pcs_drift_factor * near->rounding : candidate->memory.reach;
+    return pcs_contact_persists(near->gap, reach, candidate->before.x,
+                                pcs_candidate_speed(step, candidate));
+}
+
 static void start_candidate(pcs_step *step, const pcs_contact_memory *memory,
                             pcs_candidate *candidate) {
     memset(candidate, 0, offsetof(pcs_candidate, start));
@@ -9,6 +30,8 @@ static void start_candidate(pcs_step *step, const pcs_contact_memory *memory,
     pcs_row_make(&step->dynamics->contacts->geometry, step->start_motions, memory->id, NULL,
                  &candidate->start);
     candidate->before = pcs_row_velocity(&candidate->start, step->start_motions);
+    candidate->watched =
+        pcs_material_is_rigid(candidate->start.material) && pcs_events_watch(step, candidate);
 }
 
 pcs_status pcs_candidates_recall(pcs_step *step, pcs_error *error) {
@@ -56,7 +79,9 @@ pcs_status pcs_candidates_search(pcs_step *step, const pcs_frame *motions, doubl
     pcs_contact_ids *found = &step->found;
     if (!contacts)
         return PCS_OK;
-    if (!pcs_geometry_find(&contacts->geometry, motions, lookahead, found))
+    if (step->interval.whole > 0 && lookahead > 0
+            ? !pcs_geometry_sweep(&contacts->geometry, motions, lookahead, 0, found)
+            : !pcs_geometry_find(&contacts->geometry, motions, lookahead, found))
         return pcs_out_of_memory(error);
     size_t rigid = 0;
     for (size_t i = 0; i < found->count; i++)
@@ -79,7 +104,7 @@ void pcs_candidates_update(pcs_step *step) {
     step->rows_current = true;
 }
 
-static void integrate_penalty(const pcs_step *step, size_t index, pcs_candidate *candidate) {
+static void integrate_penalty(pcs_step *step, size_t index, pcs_candidate *candidate) {
     const pcs_contacts *contacts = step->dynamics->contacts;
     pcs_penalty_force first =
         pcs_soft_force(contacts, step->from->q, step->start_motions, index, &candidate->start);
@@ -88,9 +113,16 @@ static void integrate_penalty(const pcs_step *step, size_t index, pcs_candidate 
     double late = step->interval.h * step->formula.end_weight, early = step->interval.h - late;
     candidate->memory.multiplier[PCS_VELOCITY] =
         v3_step(v3_scale(early, v3_load(first.force)), late, v3_load(last.force));
+    step->kinked |= (first.force[0] > 0) != (last.force[0] > 0);
     candidate->stored = early * first.elastic + late * last.elastic;
     double limit = (1 - pcs_speed_resolution) * candidate->row.material->friction * last.force[0];
     candidate->state = hypot(last.force[1], last.force[2]) >= limit ? PCS_SLIP : PCS_STICK;
+}
+
+static bool has_stuck(const pcs_step *step, const pcs_candidate *candidate) {
+    return candidate->state == PCS_STICK &&
+           fabs(candidate->before.y) + fabs(candidate->before.z) >
+               step->scheme.accuracy * pcs_candidate_speed(step, candidate);
 }
 
 pcs_status pcs_candidates_store(pcs_step *step, pcs_error *error) {
@@ -112,11 +144,15 @@ pcs_status pcs_candidates_store(pcs_step *step, pcs_error *error) {
         double force = memory->multiplier[PCS_ACCELERATION].x;
         if (!pcs_material_is_rigid(candidate->row.material))
             integrate_penalty(step, soft++, candidate);
+        else if (candidate->was_loaded != (impulse > 0) || has_stuck(step, candidate))
+            to->regular = false;
         if (impulse <= 0 && force <= 0)
             continue;
         pcs_contact_memory *kept = &to->contacts[to->contact_count++];
         *kept = *memory;
-        kept->reach = 0.5 * step->interval.h * impulse * candidate->mobility;
+        /* After a step that was cut short, the next is whole again. */
+        double h = step->interval.h, whole = pcs_max(step->interval.whole, h);
+        kept->reach = 0.5 * whole * (whole / h) * impulse * candidate->mobility;
         for (size_t j = 0; j < formula->depth; j++)
             kept->past[j] = pcs_combine(formula, formula->keep[j], force, memory->past, 1);
     }

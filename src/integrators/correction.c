@@ -17,7 +17,7 @@ static pcs_status engage_contacts(pcs_step *step, bool *grew, pcs_error *error) 
         pcs_candidate *candidate = &step->candidates[i];
         vec3 slip = pcs_geometry_slip(&candidate->start.near, &candidate->row.near,
                                       step->start_motions, step->motions);
-        candidate->engaged = true;
+        candidate->engaged = !candidate->watched;
         candidate->offset = pcs_row_to_local(&candidate->row, slip);
         candidate->offset.x = candidate->row.near.gap;
     }

@@ -31,6 +31,9 @@ pcs_status pcs_impulses_pose(pcs_step *step, pcs_level level, pcs_error *error) 
                               &contact->jacobian);
         contact->friction = is_frictionless(step, level) ? 0 : candidate->row.material->friction;
         contact->turns = !candidate->row.material->fixed_facets;
+        contact->before = candidate->before;
+        contact->rebound = level == PCS_VELOCITY ? pcs_candidate_rebound(candidate) : (vec3){0};
+        contact->share = 1 - candidate->lowered;
         contact->impulse = candidate->memory.multiplier[level];
         contact++->velocity = candidate->motion[level];
     }
@@ -112,8 +115,12 @@ pcs_status pcs_impulses_solve(pcs_step *step, pcs_level level, pcs_error *error)
                           ? (vec3){contact->impulse.x, multiplier->y, multiplier->z}
                           : contact->impulse;
         candidate->motion[level] = contact->velocity;
-        candidate->state = contact->state;
-        candidate->mobility = contact->mobility;
+        if (level == PCS_VELOCITY)
+            candidate->lowered = 1 - contact->share;
+        if (level != PCS_POSITION || step->scheme.splitting != PCS_SPLIT_JOINED) {
+            candidate->state = contact->state;
+            candidate->mobility = contact->mobility;
+        }
         pcs_jacobian_apply(&contact->jacobian, contact->impulse, step->spare);
         contact++;
     }

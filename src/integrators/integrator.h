@@ -58,7 +58,8 @@ typedef struct pcs_state {
     bool regular;   /* nothing was struck in it, and no contact or constraint changed its state */
     double *speeds; /* the greatest so far of each part, as in accuracy.h */
     uint32_t level; /* the next longest step is first tried in 2^level parts */
-    double h;       /* of the last step, or zero */
+    double debt;    /* of events that were located lately; see control.c */
+    double h;       /* of the last step; zero at the start, and after an impact */
     pcs_contact_memory *contacts;
     size_t contact_count, contact_capacity;
 } pcs_state;
@@ -68,8 +69,11 @@ typedef struct pcs_interval {
     pcs_instant start, end;
     double h;
     const double *kick; /* a generalized impulse spread over the step, or NULL */
-    double longest;     /* if not zero, the step is part of one so long, under the step's control */
-    bool locating;      /* impacts that matter are left to that control */
+    /* Under the step's control, else zero: the longest step, and this one if no event cut it. */
+    double longest, whole;
+    /* Impacts above this share of the greatest speed so far are left to that control. Zero: none.
+     */
+    double least_share;
 } pcs_interval;
 
 typedef struct pcs_step pcs_step;

@@ -28,9 +28,8 @@ static void follow_contacts(pcs_step *step, bool moved) {
         pcs_candidates_update(step);
     for (size_t i = 0; i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
-        candidate->offset =
-            v3_add(pcs_row_velocity(&candidate->row, step->motions),
-                   pcs_restitution_term(candidate->row.material, candidate->before));
+        candidate->offset = v3_step(pcs_row_velocity(&candidate->row, step->motions),
+                                    1 - candidate->lowered, pcs_candidate_rebound(candidate));
     }
 }
 

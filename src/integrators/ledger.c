@@ -14,8 +14,8 @@ static double work_of(pcs_step *step, unsigned kind, const double *mean) {
     if (kind == PCS_INTERFACE_FORCES ? !coupled : !(step->dynamics->force_kinds & kind))
         return 0;
     double weight = step->formula.end_weight;
-    return step->interval.h * ((1 - weight) * power_at(step, start, kind, mean) +
-                               weight * power_at(step, end, kind, mean));
+    return step->duration * ((1 - weight) * power_at(step, start, kind, mean) +
+                             weight * power_at(step, end, kind, mean));
 }
 
 static void book_constraints(pcs_step *step, const double *mean, pcs_energy *energy,
@@ -77,13 +77,17 @@ void pcs_step_book(pcs_step *step, pcs_energy *energy, pcs_totals *totals) {
     if (step->interval.kick)
         energy->interface_work += pcs_inner(step->interval.kick, mean, dynamics->dofs);
     book_constraints(step, mean, energy, totals);
+    bool lowered = false;
     for (size_t i = 0; i < step->candidate_count; i++) {
         const pcs_candidate *candidate = &step->candidates[i];
+        lowered |= candidate->lowered > 0;
         book_contact(step, candidate, mean, energy);
         totals->max_penetration = pcs_max(
             totals->max_penetration, -pcs_min(candidate->start.near.gap, candidate->row.near.gap));
     }
     dynamics->methods->energy(dynamics, &step->interval.end, &energy->kinetic, &energy->potential);
+    totals->passive_impacts += lowered;
+    totals->substeps += step->duration > 0;
     pcs_totals_add_tally(totals, &step->tally);
 }
 
@@ -103,9 +107,10 @@ static bool log_contact(const pcs_step *step, const pcs_candidate *candidate,
                            {world.x, world.y, world.z}};
     double speed = v3_sum_abs(candidate->before) + impulse.x * candidate->mobility;
     return pcs_log_contact(log->contacts, contact) &&
-           (candidate->was_loaded || !pcs_material_is_rigid(row->material) ||
+           ((candidate->was_loaded && step->duration > 0) ||
+            !pcs_material_is_rigid(row->material) ||
             pcs_log_impact(log->impacts, &contact, start->near.gap, candidate->before.x, speed,
-                           step->interval.start.t, step->interval.h));
+                           step->interval.start.t, step->duration));
 }
 
 bool pcs_step_log_contacts(pcs_step *step, const pcs_step_log *log) {

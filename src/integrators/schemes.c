@@ -29,40 +29,48 @@ pcs_scheme pcs_scheme_of(const pcs_integrator_settings *settings) {
                         .accuracy = settings->adapt ? settings->accuracy : 0};
 }
 
-/* The scale of a contact's velocities. */
-static double speed_of(const pcs_step *step, const pcs_candidate *candidate) {
-    const pcs_row *start = &candidate->start;
-    vec3 under = pcs_row_side_velocity(start, 0, &step->start_motions[start->near.ends[0]]);
-    return v3_sum_abs(candidate->before) + v3_sum_abs(under) +
-           2 * candidate->memory.reach / step->interval.h;
+/* Under control a contact that touches is engaged unless it leaves quickly, lest it sink by a
+ * step's fall. */
+static bool is_forecast(const pcs_step *step, const pcs_candidate *candidate) {
+    const pcs_proximity *near = &candidate->start.near;
+    if (step->interval.least_share > 0)
+        return !candidate->watched;
+    return pcs_forecast_rule(near->gap, near->rounding, candidate->before.x,
+                             step->scheme.gamma * step->interval.h,
+                             pcs_candidate_rests(step, candidate));
 }
 
-static bool was_resting(const pcs_step *step, const pcs_candidate *candidate) {
-    if (!candidate->was_loaded)
-        return false;
-    /* Under the theta method only rounding can make a point's gap to a fixed plane drift. */
-    const pcs_proximity *near = &candidate->start.near;
-    const pcs_end *ends = step->dynamics->contacts->geometry.ends;
-    bool exact = step->scheme.formula == PCS_FORMULA_THETA && near->id.kind == PCS_CONTACT_PLANE &&
-                 ends[near->ends[0]].kind == PCS_END_GROUND &&
-                 ends[near->ends[1]].kind == PCS_END_POINT;
-    double reach = exact ? pcs_drift_factor * near->rounding : candidate->memory.reach;
-    return pcs_contact_persists(near->gap, reach, candidate->before.x, speed_of(step, candidate));
+/* The velocity level alone would leave a contact wherever it has sunk to. If the contacts cannot
+ * all be cleared, they stay. */
+static pcs_status lift_sunk_contacts(pcs_step *step, pcs_error *error) {
+    if (step->interval.whole == 0 || step->candidate_count == 0)
+        return PCS_OK;
+    pcs_candidates_place(step);
+    pcs_candidates_update(step);
+    if (!pcs_events_has_sunk(step))
+        return PCS_OK;
+    double moved = 0, h = step->interval.whole, end_weight = step->end_weight;
+    step->friction_held = true;
+    step->end_weight = 1;
+    pcs_status status = pcs_solve_correction(step, h * h, true, &moved, error);
+    step->end_weight = end_weight;
+    for (size_t i = 0; i < step->candidate_count; i++)
+        step->candidates[i].memory.multiplier[PCS_POSITION] = (vec3){0};
+    if (status != PCS_NOT_CONVERGED && status != PCS_SOLVER_FAILED)
+        return status;
+    memset(step->shift, 0, step->dynamics->dofs * sizeof *step->shift);
+    pcs_step_place(step);
+    return pcs_step_project(step, false, error);
 }
 
 static pcs_status advance_joined(pcs_step *step, pcs_error *error) {
-    double moved = 0, lookahead = step->scheme.gamma * step->interval.h;
-    PCS_TRY(pcs_candidates_search(step, step->start_motions, lookahead, error));
-    for (size_t i = 0; i < step->candidate_count; i++) {
-        pcs_candidate *candidate = &step->candidates[i];
-        const pcs_proximity *near = &candidate->start.near;
-        candidate->engaged = pcs_forecast_rule(near->gap, near->rounding, candidate->before.x,
-                                               lookahead, was_resting(step, candidate));
-    }
+    double moved = 0;
+    for (size_t i = 0; i < step->candidate_count; i++)
+        step->candidates[i].engaged = is_forecast(step, &step->candidates[i]);
     pcs_step_select_modes(step);
     PCS_TRY(pcs_solve_jump(step, step->formula.velocity[PCS_NEW], true, &moved, error));
     PCS_TRY(pcs_step_project(step, true, error));
-    return step->singular ? pcs_jump_restore(step, error) : PCS_OK;
+    return step->singular ? pcs_jump_restore(step, error) : lift_sunk_contacts(step, error);
 }
 
 static pcs_status correct_and_jump(pcs_step *step, double h, double *moved, pcs_error *error) {
@@ -81,6 +89,7 @@ static pcs_status correct_and_jump(pcs_step *step, double h, double *moved, pcs_
     for (size_t i = 0; i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
         candidate->engaged =
+            !candidate->watched &&
             pcs_correction_rule(candidate->row.near.gap, candidate->row.near.rounding,
                                 candidate->memory.multiplier[PCS_POSITION].x);
     }
@@ -103,7 +112,7 @@ static bool choose_smooth_contacts(pcs_step *step, bool may_join) {
         pcs_candidate *candidate = &step->candidates[i];
         double impulse = candidate->memory.multiplier[PCS_VELOCITY].x;
         double rebound = -pcs_restitution_term(candidate->row.material, candidate->before).x;
-        double speed = speed_of(step, candidate) + impulse * candidate->mobility;
+        double speed = pcs_candidate_speed(step, candidate) + impulse * candidate->mobility;
         bool smooth = impulse > 0 && pcs_contact_persists(0, 0, rebound, speed) &&
                       (may_join || candidate->smooth);
         changed |= smooth != candidate->smooth;
@@ -115,7 +124,7 @@ static bool choose_smooth_contacts(pcs_step *step, bool may_join) {
 static pcs_status advance_iterated(pcs_step *step, pcs_error *error) {
     bool acceleration_level = step->scheme.acceleration_level;
     for (size_t i = 0; acceleration_level && i < step->candidate_count; i++)
-        step->candidates[i].smooth = was_resting(step, &step->candidates[i]);
+        step->candidates[i].smooth = pcs_candidate_rests(step, &step->candidates[i]);
     pcs_convergence sweeps =
         pcs_convergence_begin("the sweep over position, velocity and acceleration", 1);
     while (!sweeps.done) {
@@ -133,32 +142,58 @@ static pcs_status advance_iterated(pcs_step *step, pcs_error *error) {
     return PCS_OK;
 }
 
-static pcs_status attempt(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
-                          pcs_state *to, pcs_singularity singular, pcs_error *error) {
+static pcs_status begin(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
+                        pcs_state *to, pcs_singularity singular, pcs_error *error) {
+    step->singular = singular;
+    pcs_step_begin(step, interval, from, to);
+    PCS_TRY(pcs_candidates_recall(step, error));
+    if (interval->whole > 0)
+        return pcs_candidates_search(step, step->start_motions, interval->whole, error);
+    if (step->scheme.splitting != PCS_SPLIT_JOINED)
+        return PCS_OK;
+    return pcs_candidates_search(step, step->start_motions, step->scheme.gamma * interval->h,
+                                 error);
+}
+
+pcs_status pcs_step_try(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
+                        pcs_state *to, pcs_error *error) {
+    return begin(step, interval, from, to, PCS_REGULAR, error);
+}
+
+static pcs_status arrange(pcs_step *step, pcs_error *error) {
     static pcs_status (*const arrangements[])(pcs_step *, pcs_error *) = {
         [PCS_SPLIT_JOINED] = advance_joined,
         [PCS_SPLIT_DECOUPLED] = advance_decoupled,
         [PCS_SPLIT_ITERATED] = advance_iterated};
-    step->singular = singular;
-    pcs_step_begin(step, interval, from, to);
-    PCS_TRY(pcs_candidates_recall(step, error));
-    double foreseen = singular ? pcs_step_turn(step) : 0;
-    PCS_TRY(arrangements[step->scheme.splitting](step, error));
-    if (singular && pcs_step_turn(step) > 2 * foreseen + largest_leap)
+    return arrangements[step->scheme.splitting](step, error);
+}
+
+static pcs_status retry(pcs_step *step, pcs_singularity singular, pcs_error *error) {
+    pcs_interval interval = step->interval;
+    PCS_TRY(begin(step, &interval, step->from, step->to, singular, error));
+    double foreseen = pcs_step_turn(step);
+    PCS_TRY(arrange(step, error));
+    if (pcs_step_turn(step) > 2 * foreseen + largest_leap)
         return pcs_fail(error, PCS_NOT_CONVERGED,
                         "the mechanism leaps from a singular pose; a smaller step may help");
     return PCS_OK;
 }
 
+pcs_status pcs_step_solve(pcs_step *step, pcs_error *error) {
+    pcs_status status = arrange(step, error);
+    if (!pcs_step_may_be_singular(step, status))
+        return status;
+    status = retry(step, PCS_PASSING, error);
+    /* If that fails too, the earlier message is the one that names the cause. */
+    if ((status == PCS_NOT_CONVERGED || status == PCS_SOLVER_FAILED) &&
+        retry(step, PCS_STAYING, NULL) == PCS_OK)
+        return PCS_OK;
+    return status;
+}
+
 pcs_status pcs_step_advance(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
                             pcs_state *to, pcs_error *error) {
-    pcs_status status = attempt(step, interval, from, to, PCS_REGULAR, error);
-    bool singular = pcs_step_may_be_singular(step, status);
-    if (singular)
-        status = attempt(step, interval, from, to, PCS_PASSING, error);
-    /* If that fails too, the earlier message is the one that names the cause. */
-    if (singular && (status == PCS_NOT_CONVERGED || status == PCS_SOLVER_FAILED) &&
-        attempt(step, interval, from, to, PCS_STAYING, NULL) == PCS_OK)
-        status = PCS_OK;
-    return status == PCS_OK ? pcs_step_finish(step, error) : status;
+    PCS_TRY(pcs_step_try(step, interval, from, to, error));
+    PCS_TRY(pcs_step_solve(step, error));
+    return pcs_step_finish(step, error);
 }

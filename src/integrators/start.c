@@ -6,19 +6,21 @@
 /* Errors below this are the rounding of typed numbers, and are mended without a word. */
 static const double worth_a_note = 1e-6;
 
-/* A step in which no time passes: the unknowns are the whole change of q and v. */
-static void begin_at_rest(pcs_step *step, const pcs_instant *at, double h, pcs_state *state,
-                          pcs_state *scratch) {
-    pcs_step_begin(step, &(pcs_interval){*at, *at, .h = h}, state, scratch);
+void pcs_step_begin_instant(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
+                            pcs_state *to) {
+    step->singular = PCS_REGULAR;
+    pcs_step_begin(step, interval, from, to);
+    step->duration = 0;
+    memset(step->multiplier[PCS_VELOCITY], 0, step->dynamics->equations * sizeof(double));
     step->formula = (pcs_formula){.depth = step->formula.depth, .end_weight = 1};
     step->jump_travel = 0;
     step->end_weight = 1;
     step->least_independence = INFINITY;
     for (size_t i = 0; i < step->dynamics->dofs; i++) {
-        step->coast[i] = state->v[i];
+        step->coast[i] = from->v[i];
         step->drift[i] = step->acceleration[i] = step->jump[i] = 0;
     }
-    memcpy(scratch->q, state->q, step->dynamics->coordinates * sizeof *state->q);
+    memcpy(to->q, from->q, step->dynamics->coordinates * sizeof *to->q);
     pcs_step_place(step);
 }
 
@@ -82,13 +84,19 @@ static pcs_status start_history(pcs_step *step, pcs_state *state, pcs_error *err
     return PCS_OK;
 }
 
+void pcs_step_restart(pcs_step *step, const pcs_interval *instant, pcs_state *state,
+                      pcs_state *scratch) {
+    pcs_step_begin_instant(step, instant, state, scratch);
+    (void)start_history(step, state, NULL);
+}
+
 static pcs_status start(pcs_step *step, pcs_instant at, double h, pcs_state *state,
                         pcs_state *scratch, pcs_notes *notes, pcs_error *error) {
     pcs_dynamics *dynamics = step->dynamics;
     at.q = state->q;
     at.v = state->v;
     if (dynamics->equations > 0) {
-        begin_at_rest(step, &at, h, state, scratch);
+        pcs_step_begin_instant(step, &(pcs_interval){at, at, .h = h}, state, scratch);
         pcs_error cause = {0};
         pcs_status status = meet_constraints(step, notes, &cause);
         if (status != PCS_OK)
@@ -99,7 +107,7 @@ static pcs_status start(pcs_step *step, pcs_instant at, double h, pcs_state *sta
     }
     if (dynamics->methods->remember)
         dynamics->methods->remember(dynamics, &at, state->q);
-    begin_at_rest(step, &at, h, state, scratch);
+    pcs_step_begin_instant(step, &(pcs_interval){at, at, .h = h}, state, scratch);
     return start_history(step, state, error);
 }
 

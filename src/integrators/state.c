@@ -29,6 +29,19 @@ void pcs_state_free(pcs_state *state) {
     state->contact_count = state->contact_capacity = 0;
 }
 
+void pcs_state_copy_history(const pcs_step *step, const pcs_state *from, pcs_state *to) {
+    const pcs_dynamics *dynamics = step->dynamics;
+    size_t past = past_size(dynamics, &step->scheme) * sizeof *to->past;
+    memcpy(to->past, from->past, past);
+    if (to->total_past)
+        memcpy(to->total_past, from->total_past, past);
+    memcpy(to->trend, from->trend, trend_size(dynamics, &step->scheme) * sizeof *to->trend);
+    memcpy(to->speeds, from->speeds, dynamics->part_count * sizeof *to->speeds);
+    memcpy(to->force, from->force, dynamics->equations * sizeof *to->force);
+    to->steady = to->regular = false;
+    to->h = 0;
+}
+
 static pcs_contact_id archive_id(pcs_archive *archive, pcs_contact_id id) {
     id.kind = (pcs_contact_kind)pcs_archive_bounded(archive, id.kind, PCS_CONTACT_KINDS - 1);
     id.a = pcs_archive_bounded(archive, id.a, INT32_MAX);
@@ -93,6 +106,7 @@ void pcs_state_archive(const pcs_step *step, pcs_state *state, pcs_archive *arch
     state->level = pcs_archive_optional(archive, "state.level", true)
                        ? pcs_archive_bounded(archive, state->level, PCS_FINEST_LEVEL)
                        : 0;
+    pcs_archive_optional_doubles(archive, "state.debt", &state->debt, 1);
     pcs_archive_section(archive, "state.h");
     pcs_archive_doubles(archive, &state->h, 1);
     pcs_archive_section(archive, "state.contacts");

@@ -148,8 +148,11 @@ void pcs_step_begin(pcs_step *step, const pcs_interval *interval, const pcs_stat
     pcs_dynamics *dynamics = step->dynamics;
     const pcs_formula *formula = &step->formula;
     bool joined = step->scheme.splitting == PCS_SPLIT_JOINED;
+    /* The two-step formula starts anew after a step that an event cut much shorter. */
+    double previous = interval->whole > 0 && 4 * from->h < interval->h ? 0 : from->h;
     step->formula =
-        pcs_formula_make(step->scheme.formula, step->scheme.parameter, interval->h, from->h);
+        pcs_formula_make(step->scheme.formula, step->scheme.parameter, interval->h, previous);
+    step->duration = interval->h;
     step->jump_travel = from->total_past ? formula->position[PCS_NEW] / formula->velocity[PCS_NEW]
                         : joined         ? formula->end_weight * interval->h
                                          : 0;
@@ -166,7 +169,7 @@ void pcs_step_begin(pcs_step *step, const pcs_interval *interval, const pcs_stat
     step->tally = (pcs_solver_tally){0};
     step->end_margin = 0;
     step->candidate_count = step->engaged_count = 0;
-    step->shifted = step->friction_held = step->geometry_held = false;
+    step->shifted = step->friction_held = step->geometry_held = step->kinked = false;
 
     pcs_step_coast(step, from, step->coast, step->drift);
     if (interval->kick)
@@ -252,7 +255,6 @@ pcs_status pcs_step_finish(pcs_step *step, pcs_error *error) {
     pcs_state *to = step->to;
     pcs_step_keep_past(step, from, step->acceleration, to);
     keep_trend(step);
-    to->level = from->level;
     to->regular = true;
     for (size_t i = 0; i < dynamics->constraint_count; i++)
         to->regular &= step->use[i] != PCS_CONSTRAINT_OBLIQUE;

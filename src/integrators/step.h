@@ -4,7 +4,8 @@
 #ifndef PCS_INTEGRATORS_STEP_H
 #define PCS_INTEGRATORS_STEP_H
 
-#include "integrators/integrator.h"
+#include "contact/events.h"
+#include "integrators/accuracy.h"
 #include "mechanics/delassus.h"
 
 /* A contact that the step considers. Vectors are in its own axes. */
@@ -16,7 +17,10 @@ typedef struct pcs_candidate {
     double mobility;         /* along the normal */
     double stored;           /* of a penalty law's impulse; see pcs_book_losses */
     pcs_contact_state state;
+    double lowered; /* the share of the restitution that passivity took away */
     bool was_loaded;
+    bool watched; /* its impact is left to the step's control */
+    bool plastic; /* it has no restitution in this impact */
     bool smooth;  /* it may act on the smooth motion */
     bool engaged; /* in the problem being solved */
     pcs_row start, row;
@@ -36,6 +40,7 @@ struct pcs_step {
     pcs_formula formula;
     const pcs_state *from;
     pcs_state *to;
+    double duration; /* zero for an impact, whose interval.h is only a scale */
     double jump_travel;
     double end_weight; /* of the end of the step in the direction of the impulses */
 
@@ -67,6 +72,7 @@ struct pcs_step {
     size_t engaged_count;
     /* To end a cycle among redundant contacts: in the correction, and in a joined jump. */
     bool friction_held, geometry_held;
+    bool kinked; /* a penalty contact closed or opened */
     pcs_solver_tally tally;
 
     /* The speed that errors are measured against, for each component: as it was before the longest
@@ -91,6 +97,50 @@ static inline size_t pcs_step_order(const pcs_step *step) {
 static inline double pcs_contact_end_weight(const pcs_step *step) {
     return step->geometry_held ? 1 : step->end_weight;
 }
+
+/* What the contact's law adds to its velocity, before passivity lowers that. */
+static inline vec3 pcs_candidate_rebound(const pcs_candidate *candidate) {
+    return candidate->plastic ? (vec3){0}
+                              : pcs_restitution_term(candidate->row.material, candidate->before);
+}
+
+/* schemes.c: pcs_step_advance is these two and pcs_step_finish. */
+
+/* Begins a step, and finds the contacts at its start. */
+pcs_status pcs_step_try(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
+                        pcs_state *to, pcs_error *error);
+pcs_status pcs_step_solve(pcs_step *step, pcs_error *error);
+
+/* start.c */
+
+/* Begins a step in which no time passes: the unknowns are the whole change of q and v. */
+void pcs_step_begin_instant(pcs_step *step, const pcs_interval *interval, const pcs_state *from,
+                            pcs_state *to);
+/* Starts the history anew, after an impact. It stays as it is if that fails. */
+void pcs_step_restart(pcs_step *step, const pcs_interval *instant, pcs_state *state,
+                      pcs_state *scratch);
+
+/* state.c */
+
+/* All but q, v, the effort and the contacts, for the state after an impact. */
+void pcs_state_copy_history(const pcs_step *step, const pcs_state *from, pcs_state *to);
+
+/* events.c */
+
+bool pcs_events_watch(const pcs_step *step, const pcs_candidate *candidate);
+/* After pcs_step_try: whether an impact is due at once. Else it may shorten the first try. */
+bool pcs_events_foresee(const pcs_step *step, pcs_search *search);
+/* After pcs_step_solve. */
+pcs_status pcs_events_see(pcs_step *step, pcs_search *search, pcs_error *error);
+/* How long after the start of the solved step a sliding contact stuck, or infinity. */
+double pcs_events_sticking(const pcs_step *step);
+/* How far spheres that the step does not watch go into one another. */
+pcs_step_error pcs_events_overshoot(const pcs_step *step);
+/* Whether a contact that the step held lies deeper than the accuracy allows. */
+bool pcs_events_has_sunk(const pcs_step *step);
+/* The impact of the contacts that touch. Those no faster than `chatter` do not rebound. */
+pcs_status pcs_events_strike(pcs_step *step, const pcs_interval *interval, double chatter,
+                             const pcs_state *from, pcs_state *to, pcs_error *error);
 
 /* step.c */
 
@@ -143,9 +193,14 @@ pcs_status pcs_step_check_equations(const pcs_step *step, const double *residual
 
 /* candidates.c */
 
+/* The scale of a contact's velocities. */
+double pcs_candidate_speed(const pcs_step *step, const pcs_candidate *candidate);
+/* Whether it was loaded, and is still at rest. */
+bool pcs_candidate_rests(const pcs_step *step, const pcs_candidate *candidate);
 /* Starts the candidates from the contacts of the last step. */
 pcs_status pcs_candidates_recall(pcs_step *step, pcs_error *error);
-/* Adds the rigid contacts that are closed `lookahead` after `motions`. */
+/* Adds the rigid contacts that are closed `lookahead` after `motions`; under control, before too.
+ */
 pcs_status pcs_candidates_search(pcs_step *step, const pcs_frame *motions, double lookahead,
                                  pcs_error *error);
 /* Brings step->motions up to date, and then the rows too. */

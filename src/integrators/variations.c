@@ -81,11 +81,13 @@ static relative relative_at(const linearised *l, const pcs_variation *v, const p
 }
 
 static vec3 offset_of(const linearised *l, const pcs_variation *v, pcs_level level,
-                      const pcs_row *row, const pcs_jacobian *jacobian) {
+                      const pcs_candidate *candidate, const pcs_jacobian *jacobian) {
+    const pcs_row *row = &candidate->row;
     relative first = relative_at(l, v, &v->before, l->start, row, jacobian);
     relative last = relative_at(l, v, &v->now, l->end, row, jacobian);
     if (level == PCS_VELOCITY)
-        return v3_add(last.velocity, pcs_restitution_term(row->material, first.velocity));
+        return v3_step(last.velocity, candidate->plastic ? 0 : 1 - candidate->lowered,
+                       pcs_restitution_term(row->material, first.velocity));
     return (vec3){last.travel.x, last.travel.y - first.travel.y, last.travel.z - first.travel.z};
 }
 
@@ -207,7 +209,7 @@ static pcs_status solve(const linearised *l, pcs_matrix_weights weights, pcs_lev
                 continue;
             const pcs_jacobian *jacobian = &step->problem[k].jacobian;
             all->changes[d * count + k++] =
-                v3_add(offset_of(l, v, level, &step->candidates[i].row, jacobian),
+                v3_add(offset_of(l, v, level, &step->candidates[i], jacobian),
                        pcs_jacobian_times(jacobian, v->unknown));
         }
     }
@@ -262,6 +264,37 @@ static pcs_status correct_and_jump(const linearised *l, pcs_error *error) {
     return PCS_OK;
 }
 
+/* An input also changes the time of the impact, by minus its change of the gap over the speed of
+ * approach. For that long the motion has the velocity from the other side of the jump. */
+static pcs_status strike(const linearised *l, pcs_error *error) {
+    pcs_step *step = l->step;
+    pcs_variation *first = l->all->items, *end = first + l->all->count;
+    size_t dofs = step->dynamics->dofs;
+    const pcs_candidate *fastest = NULL;
+    for (const pcs_candidate *c = step->candidates; c < step->candidates + step->candidate_count;
+         c++)
+        if (c->engaged && c->before.x < (fastest ? fastest->before.x : 0))
+            fastest = c;
+    if (!fastest)
+        return PCS_OK;
+    pcs_jacobian jacobian;
+    pcs_contacts_jacobian(step->dynamics->contacts, step->motions, &fastest->row, &jacobian);
+    for (pcs_variation *v = first; v < end; v++) {
+        double gap = relative_at(l, v, &v->now, l->end, &fastest->row, &jacobian).travel.x;
+        for (size_t i = 0; i < dofs; i++) {
+            v->now.q[i] += gap / fastest->before.x * (step->to->v[i] - step->from->v[i]);
+            v->before.v[i] = v->now.v[i];
+            v->unknown[i] = 0;
+        }
+        ask_constraints(step, v->now.v, v->unknown);
+    }
+    PCS_TRY(solve(l, (pcs_matrix_weights){.mass = 1}, PCS_VELOCITY, error));
+    for (pcs_variation *v = first; v < end; v++)
+        for (size_t i = 0; i < dofs; i++)
+            v->now.v[i] += v->unknown[i];
+    return PCS_OK;
+}
+
 pcs_status pcs_variations_advance(pcs_variations *all, pcs_step *step, double start, double end,
                                   double pose_time, pcs_error *error) {
     linearised l = {step, all, start, end, pose_time};
@@ -271,6 +304,8 @@ pcs_status pcs_variations_advance(pcs_variations *all, pcs_step *step, double st
                                      ? pcs_jump_weights(step, step->formula.velocity[PCS_NEW], true)
                                      : pcs_smooth_weights(step);
     pcs_step_evaluate(step);
+    if (step->duration == 0)
+        return strike(&l, error);
     for (pcs_variation *v = first; v < last; v++) {
         begin(&l, v);
         memset(v->acceleration, 0, step->dynamics->dofs * sizeof *v->acceleration);

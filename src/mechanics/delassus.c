@@ -1,4 +1,5 @@
 #include "base/partition.h"
+#include "contact/impact.h"
 #include "mechanics/delassus_parts.h"
 
 #include <assert.h>
@@ -45,7 +46,7 @@ pcs_delassus_contact *pcs_delassus_begin(pcs_delassus *d, size_t count) {
                 PCS_RESERVE(d->members, d->member_capacity, count) &&
                 PCS_RESERVE(d->islands, d->island_capacity, count) &&
                 PCS_RESERVE(d->row_start, d->row_capacity, 2 * count) &&
-                PCS_RESERVE(d->numbers, d->number_capacity, 10 * count) &&
+                PCS_RESERVE(d->numbers, d->number_capacity, 16 * count) &&
                 PCS_RESERVE(d->states, d->state_capacity, count) &&
                 PCS_RESERVE(d->turns, d->turn_capacity, count);
     return fits ? d->contacts : NULL;
@@ -153,12 +154,20 @@ static pcs_status solve_island(pcs_delassus *d, const pcs_delassus_island *islan
                                pcs_solver_tally *tally, pcs_error *error) {
     pcs_contact_problem problem = problem_of(d, island);
     double *impulse = d->numbers, *velocity = impulse + 3 * problem.count;
+    double *before = impulse + 10 * problem.count, *rebound = before + 3 * problem.count;
+    pcs_impact_terms terms = {before, rebound, velocity + 3 * problem.count,
+                              d->members[island->first].contact->share};
+    for (size_t i = 0; i < problem.count; i++) {
+        v3_store(before + 3 * i, d->members[island->first + i].contact->before);
+        v3_store(rebound + 3 * i, d->members[island->first + i].contact->rebound);
+    }
     PCS_TRY(
-        pcs_solver_solve_island(d->solver, &problem, impulse, velocity, d->states, tally, error));
+        pcs_solve_passive(d->solver, &problem, &terms, impulse, velocity, d->states, tally, error));
     for (size_t i = 0; i < problem.count; i++) {
         pcs_delassus_contact *contact = d->members[island->first + i].contact;
         contact->impulse = v3_load(impulse + 3 * i);
         contact->velocity = v3_load(velocity + 3 * i);
+        contact->share = terms.share;
         contact->state = d->states[i];
         contact->mobility = pcs_diagonal_block(&problem, i)[0];
     }

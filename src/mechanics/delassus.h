@@ -16,7 +16,9 @@ typedef struct pcs_delassus pcs_delassus;
 typedef struct pcs_delassus_contact {
     pcs_jacobian jacobian;
     double friction;
-    bool turns; /* its facets follow the slip */
+    bool turns;           /* its facets follow the slip */
+    vec3 before, rebound; /* these and `share` are as in pcs_impact_terms */
+    double share;
     vec3 free_velocity;
     vec3 impulse; /* a first guess, and then the answer */
     vec3 velocity;

@@ -99,6 +99,10 @@ bool pcs_solver_is_auto(const pcs_solver *solver) {
     return solver->method->kind == PCS_ALGORITHM_AUTO;
 }
 
+bool pcs_solver_refuses(const pcs_solver *solver) {
+    return solver->refuse;
+}
+
 bool pcs_solver_takes_operators(const pcs_solver *solver) {
     return pcs_solver_is_auto(solver) || solver->method->kind == PCS_ALGORITHM_NEWTON;
 }

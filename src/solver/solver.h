@@ -65,6 +65,7 @@ void pcs_solver_limit_time(pcs_solver *solver, double seconds);
 pcs_status pcs_solver_select(pcs_solver *solver, const char *name, pcs_error *error);
 const char *pcs_solver_name(const pcs_solver *solver); /* a static string */
 bool pcs_solver_is_auto(const pcs_solver *solver);
+bool pcs_solver_refuses(const pcs_solver *solver); /* to fall back */
 bool pcs_solver_takes_operators(const pcs_solver *solver);
 const pcs_cone *pcs_solver_cone(const pcs_solver *solver);
 

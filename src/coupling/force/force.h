@@ -8,6 +8,7 @@
 
 #include "base/triplets.h"
 #include "coupling/coupling.h"
+#include "integrators/control.h"
 #include "integrators/variations.h"
 #include "mechanics/multibody.h"
 
@@ -102,7 +103,7 @@ struct pcs_mechanism {
     pcs_multibody *multibody;
     pcs_scheme scheme;
     pcs_step *step; /* NULL if nothing moves */
-    pcs_state between[2];
+    pcs_control *control;
     pcs_frame *frames[2];
     double *forces[2], *kick;
     struct pcs_tangent_plan *plan;

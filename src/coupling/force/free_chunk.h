@@ -20,6 +20,7 @@ typedef struct pcs_chunk_sums {
     pcs_energy energy;
     double penetration;
     pcs_solver_tally tally;
+    uint64_t steps, passive_impacts; /* the first is the most of any node */
     bool touched;
 } pcs_chunk_sums;
 
@@ -42,7 +43,7 @@ typedef struct pcs_sweep {
     const pcs_plane *planes;
     const uint32_t *pair_plane;
     pcs_cone cone;
-    bool closed_form;
+    bool closed_form, adapt;
     uint32_t substeps;
     double t, h, theta, lookahead; /* h is that of a substep */
     double tolerance;

@@ -171,6 +171,21 @@ static inline void move(const lane_setting *s, const lane_arrays *a, size_t i, l
         a->new_footing[i + k] = 2 * s->run->floor - (uint32_t)n->stuck[k];
 }
 
+/* The step's control is the general path's: a node is left to it if it has gone through a plane, or
+ * has stopped sliding. */
+static inline void find_events(const lane_setting *s, const lane_arrays *a, size_t i, lanes *n) {
+    const pcs_run *run = s->run;
+    quad radius = q_load(a->radius + i);
+    if (run->plane_count > 0)
+        n->left |= (~n->loaded & (gap_to(&s->floor, n->position, radius) < 0)) |
+                   (n->stuck & (q3_sum_abs(n->mean) > 0));
+    for (size_t k = 0; run->plane_count > 1 && k < run->plane_count; k++) {
+        lane_plane plane = spread_plane(&s->sweep->planes[run->planes[k]]);
+        if (run->planes[k] != run->floor)
+            n->left |= gap_to(&plane, n->position, radius) < 0;
+    }
+}
+
 static inline void book(const lane_setting *s, const lane_arrays *a, size_t i, const lanes *n,
                         lane_sums *sums) {
     const lane_plane *floor = &s->floor;
@@ -220,6 +235,8 @@ static inline void advance_quads(const lane_setting *s, const lane_arrays *a, si
         }
         for (size_t k = 0, i = first; k < quads; k++, i += QUAD) {
             move(s, a, i, &batch[k]);
+            if (s->sweep->adapt)
+                find_events(s, a, i, &batch[k]);
             book(s, a, i, &batch[k], sums);
             if (more) {
                 fetch(a->position, i);

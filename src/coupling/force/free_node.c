@@ -1,6 +1,7 @@
 #include "coupling/force/free_node.h"
 
 #include "base/memory.h"
+#include "contact/impact.h"
 
 #include <stdlib.h>
 
@@ -32,12 +33,12 @@ static void fill_mobility(const pcs_near_plane *near, size_t count, uint32_t *ro
 static bool pose(pcs_corner_work *work, const pcs_near_plane *near, size_t count, vec3 before,
                  vec3 free, pcs_contact_problem *problem) {
     if (!PCS_RESERVE(work->indices, work->index_capacity, count * count + count + 1) ||
-        !PCS_RESERVE(work->numbers, work->number_capacity, 9 * count * count + 10 * count) ||
+        !PCS_RESERVE(work->numbers, work->number_capacity, 9 * count * count + 16 * count) ||
         !PCS_RESERVE(work->states, work->state_capacity, count) ||
         !PCS_RESERVE(work->turns, work->turn_capacity, count))
         return false;
     double *law = work->numbers + 6 * count, *friction = law + 3 * count,
-           *blocks = friction + count;
+           *blocks = friction + 7 * count;
     uint32_t *row_start = work->indices, *column = row_start + count + 1;
     fill_mobility(near, count, row_start, column, blocks);
     for (size_t i = 0; i < count; i++) {
@@ -55,15 +56,20 @@ pcs_status pcs_touch_planes(pcs_corner_work *work, pcs_near_plane *near, size_t 
     pcs_contact_problem problem;
     if (!pose(work, near, count, before, free, &problem))
         return pcs_out_of_memory(error);
-    double *impulse = work->numbers;
-    for (size_t i = 0; i < count; i++)
+    double *impulse = work->numbers, *start = impulse + 10 * count, *rebound = start + 3 * count;
+    for (size_t i = 0; i < count; i++) {
         v3_store(impulse + 3 * i, m3_times(&near[i].plane->axes[0][0], near[i].guess));
+        v3_store(start + 3 * i, m3_times(&near[i].plane->axes[0][0], before));
+        v3_store(rebound + 3 * i, pcs_free_rebound(&near[i], before));
+    }
+    pcs_impact_terms terms = {start, rebound, impulse + 6 * count, 1};
     pcs_solver_begin(work->solver, 0);
-    PCS_TRY(pcs_solver_solve_island(work->solver, &problem, impulse, impulse + 3 * count,
-                                    work->states, tally, error));
+    PCS_TRY(pcs_solve_passive(work->solver, &problem, &terms, impulse, impulse + 3 * count,
+                              work->states, tally, error));
     *after = free;
     for (size_t i = 0; i < count; i++) {
         v3_store(near[i].impulse, v3_load(impulse + 3 * i));
+        near[i].share *= terms.share;
         near[i].state = near[i].impulse[0] > 0 ? work->states[i] : PCS_OPEN;
         near[i].guess = pcs_plane_to_world(near[i].plane, near[i].impulse);
         *after = v3_add(*after, near[i].guess);

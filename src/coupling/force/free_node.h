@@ -12,6 +12,7 @@ typedef struct pcs_near_plane {
     uint32_t index;
     double gap, opening; /* at the start of the step */
     bool was_loaded;
+    double share; /* of the restitution that acts */
     vec3 guess;
     double impulse[3]; /* along the plane's axes */
     pcs_contact_state state;
@@ -37,12 +38,15 @@ static inline double pcs_fixed_plane_gap(const pcs_plane *plane, vec3 position, 
     return pcs_plane_gap(v3_load(plane->axes[0]), v3_load(plane->point), position, radius);
 }
 
+static inline vec3 pcs_free_rebound(const pcs_near_plane *near, vec3 before) {
+    const pcs_plane *plane = near->plane;
+    return v3_scale(near->share,
+                    pcs_restitution_term(&plane->material, m3_times(&plane->axes[0][0], before)));
+}
+
 /* u + e u0 along the plane's axes, if there were no impulse. */
 static inline vec3 pcs_free_law_velocity(const pcs_near_plane *near, vec3 before, vec3 free) {
-    const pcs_plane *plane = near->plane;
-    const double *axes = &plane->axes[0][0];
-    return v3_add(m3_times(axes, free),
-                  pcs_restitution_term(&plane->material, m3_times(axes, before)));
+    return v3_add(m3_times(&near->plane->axes[0][0], free), pcs_free_rebound(near, before));
 }
 
 static inline const pcs_cone *pcs_plane_cone(const pcs_cone *cone, const pcs_material *material) {
@@ -74,11 +78,13 @@ static inline vec3 pcs_bounce_on_one(const pcs_cone *cone, pcs_near_plane *near,
     pcs_touch_one_plane(cone, near, pcs_free_law_velocity(near, before, free), outward);
     /* A node that sticks gets no velocity from rounding. */
     if (near->state == PCS_STICK && plane->material.tangential_restitution == 0)
-        return v3_scale(0 - plane->material.restitution * near->opening, v3_load(plane->axes[0]));
+        return v3_scale(0 - near->share * plane->material.restitution * near->opening,
+                        v3_load(plane->axes[0]));
     return v3_add(free, pcs_plane_to_world(plane, near->impulse));
 }
 
-/* Sets the planes' impulses and states through the solver, and gives the new velocity. */
+/* Sets the planes' impulses and states through the solver, and gives the new velocity. Passivity
+ * may lower their shares. */
 pcs_status pcs_touch_planes(pcs_corner_work *work, pcs_near_plane *near, size_t count, vec3 before,
                             vec3 free, vec3 *after, pcs_solver_tally *tally, pcs_error *error);
 

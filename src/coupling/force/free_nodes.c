@@ -207,8 +207,12 @@ static void advance_in_parallel(pcs_force_coupling *coupling, const pcs_force_tr
 }
 
 static bool collect(pcs_force_coupling *coupling, const pcs_free_chunk *chunk,
-                    pcs_force_state *state) {
+                    const pcs_force_trial *trial) {
     const pcs_chunk_sums *sums = &chunk->sums;
+    pcs_force_state *state = trial->to;
+    uint64_t steps = trial->from->totals.substeps + sums->steps;
+    state->totals.substeps = steps > state->totals.substeps ? steps : state->totals.substeps;
+    state->totals.passive_impacts += sums->passive_impacts;
     state->energy.kinetic += sums->energy.kinetic;
     state->energy.potential += sums->energy.potential;
     state->energy.impact_loss += sums->energy.impact_loss;
@@ -234,7 +238,7 @@ pcs_status pcs_free_nodes_advance(pcs_force_coupling *coupling, const pcs_force_
         if (!parallel || set->chunks[i].status != PCS_OK)
             PCS_TRY(pcs_free_chunk_advance(coupling, trial, tangent, &set->workers[0],
                                            &set->chunks[i], error));
-        if (!collect(coupling, &set->chunks[i], trial->to))
+        if (!collect(coupling, &set->chunks[i], trial))
             return pcs_out_of_memory(error);
     }
     return PCS_OK;

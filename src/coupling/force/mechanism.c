@@ -38,7 +38,6 @@ pcs_status pcs_mechanism_open(pcs_force_coupling *coupling, const bool *is_free,
                                  .kick = PCS_TAKE(pool, double, multibody->dynamics.dofs)};
     coupling->mechanism = mechanism;
     for (size_t i = 0; i < 2; i++) {
-        pcs_state_init(&mechanism->between[i], &multibody->dynamics, &mechanism->scheme, pool);
         mechanism->frames[i] = PCS_TAKE(pool, pcs_frame, model->frame_count);
         mechanism->forces[i] = PCS_TAKE(pool, double, 3 * coupling->ports);
     }
@@ -50,8 +49,7 @@ void pcs_mechanism_close(pcs_mechanism *mechanism) {
         return;
     pcs_step_free(&mechanism->step);
     pcs_variations_free(&mechanism->variations);
-    pcs_state_free(&mechanism->between[0]);
-    pcs_state_free(&mechanism->between[1]);
+    pcs_control_free(&mechanism->control);
 }
 
 pcs_instant pcs_mechanism_instant(const pcs_force_state *state) {
@@ -124,12 +122,23 @@ pcs_status pcs_mechanism_start(pcs_force_coupling *coupling, pcs_force_state *st
     publish_nodes(mechanism->multibody, state);
     dynamics->methods->energy(dynamics, &at, &state->energy.kinetic, &state->energy.potential);
     bool fits = !dynamics->contacts || note_overlaps(coupling, dynamics->contacts, &at);
-    return fits && pcs_tangent_open(coupling) ? PCS_OK : pcs_out_of_memory(error);
+    mechanism->control = pcs_control_create(mechanism->step);
+    return fits && mechanism->control && pcs_tangent_open(coupling) ? PCS_OK
+                                                                    : pcs_out_of_memory(error);
 }
 
-/* The host's force and frames are linear in time across an exchange. `side` picks the buffers. */
-static pcs_instant instant_within(pcs_force_coupling *coupling, const pcs_force_trial *trial,
-                                  double fraction, size_t side) {
+typedef struct exchange {
+    pcs_route route;
+    pcs_force_coupling *coupling;
+    const pcs_force_trial *trial;
+    pcs_step_log log;
+    bool derivatives;
+} exchange;
+
+/* The host's force and frames are linear in time across an exchange. */
+static pcs_instant instant_within(pcs_route *route, double fraction, size_t side) {
+    pcs_force_coupling *coupling = ((exchange *)route)->coupling;
+    const pcs_force_trial *trial = ((exchange *)route)->trial;
     const pcs_model *model = coupling->model;
     pcs_mechanism *mechanism = coupling->mechanism;
     const pcs_force_state *from = trial->from, *to = trial->to;
@@ -149,8 +158,9 @@ static pcs_instant instant_within(pcs_force_coupling *coupling, const pcs_force_
     return at;
 }
 
-static const double *kick_of(pcs_mechanism *mechanism, const pcs_state *state,
-                             const double *impulse, double part) {
+static const double *kick_of(pcs_route *route, const pcs_state *state, double part) {
+    pcs_mechanism *mechanism = ((exchange *)route)->coupling->mechanism;
+    const double *impulse = ((exchange *)route)->trial->impulse;
     pcs_dynamics *dynamics = &mechanism->multibody->dynamics;
     if (!impulse)
         return NULL;
@@ -160,6 +170,18 @@ static const double *kick_of(pcs_mechanism *mechanism, const pcs_state *state,
     for (size_t i = 0; i < dynamics->dofs; i++)
         mechanism->kick[i] *= part;
     return mechanism->kick;
+}
+
+static pcs_status accept_step(pcs_route *route, double start, double end, pcs_error *error) {
+    exchange *own = (exchange *)route;
+    pcs_mechanism *mechanism = own->coupling->mechanism;
+    if (!pcs_step_log_contacts(mechanism->step, &own->log))
+        return pcs_out_of_memory(error);
+    pcs_step_book(mechanism->step, &own->trial->to->energy, &own->trial->to->totals);
+    if (!own->derivatives || mechanism->variations.count == 0)
+        return PCS_OK;
+    return pcs_variations_advance(&mechanism->variations, mechanism->step, start, end,
+                                  0.5 * route->h, error);
 }
 
 /* Sums the contacts' impulses on each node. */
@@ -187,36 +209,20 @@ pcs_status pcs_mechanism_advance(pcs_force_coupling *coupling, const pcs_force_t
                                  const pcs_request *request, pcs_error *error) {
     pcs_mechanism *mechanism = coupling->mechanism;
     pcs_force_state *to = trial->to;
-    uint32_t substeps = mechanism->step ? coupling->model->integrator.substeps : 0;
     bool derivatives = mechanism->step && (request->tangent || request->jacobian);
-    pcs_step_log log = {&to->contacts[coupling->chunks], &coupling->impacts, to->reaction,
-                        trial->h};
+    exchange own = {
+        {trial->h, coupling->model->integrator.substeps, instant_within, kick_of, accept_step},
+        coupling,
+        trial,
+        {&to->contacts[coupling->chunks], &coupling->impacts, to->reaction, trial->h},
+        derivatives};
     memset(to->reaction, 0, 6 * coupling->model->frame_count * sizeof *to->reaction);
-    log.contacts->count = 0;
+    own.log.contacts->count = 0;
     if (derivatives && !pcs_tangent_begin(coupling, request))
         return pcs_out_of_memory(error);
-
-    const pcs_state *state = &trial->from->mechanism;
-    pcs_interval interval = {.end = instant_within(coupling, trial, 0, 1)};
-    for (uint32_t j = 0; j < substeps; j++) {
-        pcs_state *next = j + 1 == substeps ? &to->mechanism : &mechanism->between[j % 2];
-        double start = (double)j / substeps, end = (j + 1.0) / substeps;
-        interval.start = interval.end;
-        interval.end = instant_within(coupling, trial, end, j % 2);
-        interval.h = trial->h / substeps;
-        interval.kick = kick_of(mechanism, state, trial->impulse, 1.0 / substeps);
-        PCS_TRY(pcs_step_advance(mechanism->step, &interval, state, next, error));
-        if (!pcs_step_log_contacts(mechanism->step, &log))
-            return pcs_out_of_memory(error);
-        pcs_step_book(mechanism->step, &to->energy, &to->totals);
-        if (derivatives && mechanism->variations.count > 0)
-            PCS_TRY(pcs_variations_advance(&mechanism->variations, mechanism->step, start, end,
-                                           0.5 * trial->h, error));
-        /* The effort that is kept is the mean over the exchange. */
-        for (size_t e = 0; j > 0 && e < mechanism->multibody->dynamics.equations; e++)
-            next->effort[e] = (j * state->effort[e] + next->effort[e]) / (j + 1);
-        state = next;
-    }
+    if (mechanism->step)
+        PCS_TRY(pcs_control_advance(mechanism->control, &own.route, &trial->from->mechanism,
+                                    &to->mechanism, error));
     publish_nodes(mechanism->multibody, to);
     sum_impulses(coupling, to);
     if (derivatives)

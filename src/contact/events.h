@@ -1,0 +1,45 @@
+/* When an impact falls within a step. A step under control leaves the contacts that it *watches*
+ * out of its problem, and is tried again until it ends where the first of them closes. */
+#ifndef PCS_CONTACT_EVENTS_H
+#define PCS_CONTACT_EVENTS_H
+
+#include "contact/activation.h"
+
+/* A contact's normal motion at one instant. */
+typedef struct pcs_approach {
+    double gap, opening;
+} pcs_approach;
+
+/* Instants nearer than this share of a step count as one. */
+static const double pcs_instant_share = 1e-4;
+
+static inline bool pcs_is_touching(pcs_approach at, double rounding, double h) {
+    return at.gap <= rounding + 2 * pcs_instant_share * h * fabs(at.opening);
+}
+
+typedef struct pcs_search {
+    double h;      /* the length of a whole step */
+    double rest;   /* of that step, which is the longest try */
+    double length; /* of the present try */
+    double root;   /* where the contacts seen in this try put the impact */
+    /* The speed of an impact that ends a flight too short to follow, or zero. Such flights
+     * accumulate in finite time, so that impact is plastic. */
+    double chatter;
+    uint32_t count;
+} pcs_search;
+
+static inline pcs_search pcs_search_begin(double h, double rest) {
+    return (pcs_search){.h = h, .rest = rest, .length = rest, .root = INFINITY};
+}
+
+/* Before the first try: ends it where this contact would close at its present speed. A sphere's
+ * gap is convex, so it cannot pass through another unseen. */
+void pcs_search_foresee(pcs_search *search, pcs_approach start);
+
+/* Takes a watched contact at the two ends of the try. */
+void pcs_search_see(pcs_search *search, pcs_approach start, pcs_approach end, double rounding);
+
+/* Whether the try stands. If not, `length` is that of the next. */
+bool pcs_search_settles(pcs_search *search);
+
+#endif

@@ -1,0 +1,296 @@
+#include "integrators/control.h"
+
+#include "integrators/step.h"
+
+#include <stdlib.h>
+
+/* Each located event adds one to a state's debt, and each step pays off a little. The slowest
+ * impact that is located rises with the debt, from this share of the accuracy to the greatest speed
+ * so far. So where impacts are many the slow ones are left to time stepping, and the cost stays
+ * bounded. */
+static const double most_debt = 96, repayment = 0.125, least_share = 0.1;
+
+/* A step shorter than this share of a whole one says little of the trend. */
+static const double sliver = 0.05;
+
+/* An error that may be an impulse's is followed down to this level. */
+enum { FINEST_FOR_LIKELY = 6, HALVINGS_ON_FAILURE = 2 };
+
+/* Where a step ended, but for an impact, whose time changes with the inputs. */
+typedef struct mark {
+    double share;
+    uint32_t level;
+} mark;
+
+typedef struct marks {
+    mark *items;
+    size_t count, capacity;
+} marks;
+
+struct pcs_control {
+    pcs_step *step;
+    pcs_pool pool;
+    pcs_state states[3];
+    double *effort; /* the sum of the impulses */
+    marks earlier, made;
+    double t, h; /* of the exchange that `made` is of */
+
+    /* Of the call in progress. */
+    pcs_route *route;
+    const pcs_state *now;
+    pcs_state *to;
+    pcs_interval interval;
+    double share, debt;
+    uint32_t level;
+    size_t next_mark, side;
+    bool struck; /* `now` is just after an impact */
+};
+
+pcs_control *pcs_control_create(pcs_step *step) {
+    pcs_control *control = calloc(1, sizeof *control);
+    if (!control)
+        return NULL;
+    control->step = step;
+    control->effort = PCS_TAKE(&control->pool, double, step->dynamics->equations);
+    for (size_t i = 0; i < 3; i++)
+        pcs_state_init(&control->states[i], step->dynamics, &step->scheme, &control->pool);
+    if (control->pool.failed)
+        pcs_control_free(&control);
+    return control;
+}
+
+void pcs_control_free(pcs_control **control) {
+    pcs_control *own = *control;
+    if (!own)
+        return;
+    for (size_t i = 0; i < 3; i++)
+        pcs_state_free(&own->states[i]);
+    free(own->earlier.items);
+    free(own->made.items);
+    pcs_pool_free(&own->pool);
+    free(own);
+    *control = NULL;
+}
+
+void pcs_control_forget(pcs_control *control) {
+    control->made.count = 0;
+}
+
+static pcs_state *spare_state(pcs_control *c) {
+    return &c->states[c->now == c->states];
+}
+
+static pcs_status accept(pcs_control *c, double end, pcs_error *error) {
+    pcs_step *step = c->step;
+    for (size_t e = 0; e < step->dynamics->equations; e++)
+        c->effort[e] += step->interval.h * step->to->effort[e];
+    PCS_TRY(c->route->accept(c->route, c->share, end, error));
+    c->struck = end == c->share;
+    c->now = step->to;
+    if (!c->struck) {
+        c->interval.start = c->interval.end;
+        c->side = 1 - c->side;
+        c->share = end;
+    }
+    return PCS_OK;
+}
+
+static bool is_numerical(pcs_status status) {
+    return status == PCS_NOT_CONVERGED || status == PCS_SOLVER_FAILED;
+}
+
+/* If the impact cannot be solved on its own, as in a singular pose, the next step takes it. */
+static pcs_status strike(pcs_control *c, double chatter, pcs_error *error) {
+    pcs_interval instant = c->interval;
+    instant.end = instant.start;
+    instant.h = instant.whole;
+    instant.kick = NULL;
+    const pcs_state *before = c->now;
+    pcs_state *after = spare_state(c);
+    pcs_status status = pcs_events_strike(c->step, &instant, chatter, before, after, error);
+    c->struck = true;
+    c->debt += 1;
+    if (status != PCS_OK)
+        return is_numerical(status) ? PCS_OK : status;
+    PCS_TRY(accept(c, c->share, error));
+    memcpy(after->effort, before->effort, c->step->dynamics->equations * sizeof *after->effort);
+    pcs_step_restart(c->step, &instant, after, &c->states[2]);
+    return PCS_OK;
+}
+
+static void prepare(pcs_control *c, double end) {
+    pcs_route *route = c->route;
+    c->interval.end = route->instant(route, end, 1 - c->side);
+    c->interval.h = (end - c->share) * route->h;
+    c->interval.kick = route->kick(route, c->now, end - c->share);
+}
+
+static pcs_status try_until(pcs_control *c, double end, pcs_error *error) {
+    prepare(c, end);
+    return pcs_step_try(c->step, &c->interval, c->now, end == 1 ? c->to : spare_state(c), error);
+}
+
+static double end_of(const pcs_control *c, const pcs_search *search, double limit) {
+    return search->length < search->rest ? c->share + search->length / c->route->h : limit;
+}
+
+/* Steps towards `limit`, as far as the first impact. A length of zero: that is now. */
+static pcs_status approach(pcs_control *c, double limit, pcs_search *search, pcs_error *error) {
+    pcs_step *step = c->step;
+    *search = pcs_search_begin(c->interval.whole, (limit - c->share) * c->route->h);
+    PCS_TRY(try_until(c, limit, error));
+    if (pcs_events_foresee(step, search) && !c->struck) {
+        search->length = 0;
+        return PCS_OK;
+    }
+    for (bool ready = search->length == search->rest;; ready = false) {
+        if (!ready)
+            PCS_TRY(try_until(c, end_of(c, search, limit), error));
+        PCS_TRY(pcs_step_solve(step, error));
+        PCS_TRY(pcs_events_see(step, search, error));
+        if (pcs_search_settles(search))
+            return PCS_OK;
+    }
+}
+
+/* Where the step that holds the present time ends, with the last trial's marks. */
+static double choose_limit(pcs_control *c) {
+    const marks *earlier = &c->earlier;
+    while (c->next_mark < earlier->count && earlier->items[c->next_mark].share <= c->share)
+        c->next_mark++;
+    mark planned = c->next_mark < earlier->count ? earlier->items[c->next_mark] : (mark){1, 0};
+    c->level = planned.level > c->level ? planned.level : c->level;
+    double count = (double)c->route->substeps * (double)(1U << c->level);
+    double limit = (floor(c->share * count + 0.1 * pcs_instant_share) + 1) / count;
+    double load = c->debt / most_debt, least = least_share * c->step->scheme.accuracy;
+    c->interval.whole = c->route->h / count;
+    c->interval.least_share = load <= 0 ? least : load < 1 ? pow(least, 1 - load) : 0;
+    return pcs_min(limit, planned.share);
+}
+
+static pcs_status refine(pcs_control *c, uint32_t halvings, const pcs_step_error *miss,
+                         pcs_error *error) {
+    if (c->level == PCS_FINEST_LEVEL)
+        return pcs_fail(error, PCS_NOT_CONVERGED,
+                        "\"%s\" %s: at t = %.9g s even a step of %.3g s, the shortest that "
+                        "time.step allows, misses integrator.accuracy",
+                        miss->item, miss->cause, c->interval.start.t, c->interval.whole);
+    c->level = c->level + halvings < PCS_FINEST_LEVEL ? c->level + halvings : PCS_FINEST_LEVEL;
+    return PCS_OK;
+}
+
+/* A step must not pass over a feature of what is prescribed. */
+static pcs_step_error judge_detail(const pcs_control *c, double limit) {
+    const pcs_dynamics *dynamics = c->step->dynamics;
+    double t = c->interval.start.t, h = (limit - c->share) * c->route->h;
+    pcs_step_error miss = {.cause = "follows a function of time with too short a feature"};
+    double ratio = h / dynamics->methods->detail(dynamics, t, t + h, &miss.item);
+    miss.certain = ratio * ratio * (1 - pcs_instant_share);
+    return miss;
+}
+
+static pcs_status keep_mark(pcs_control *c, pcs_error *error) {
+    if (!PCS_RESERVE(c->made.items, c->made.capacity, c->made.count + 1))
+        return pcs_out_of_memory(error);
+    c->made.items[c->made.count++] = (mark){c->share, c->level};
+    return PCS_OK;
+}
+
+/* After a step of its whole length, with room to spare, that ends where one twice as long would. */
+static void coarsen(pcs_control *c, double worst) {
+    double place = c->share * c->route->substeps * (double)(1U << c->level) / 2;
+    if (c->level > 0 && worst <= pcs_room_to_double &&
+        c->step->interval.h > 0.75 * c->interval.whole &&
+        fabs(place - round(place)) < pcs_instant_share)
+        c->level--;
+}
+
+/* Takes one step or impact, or else halves the step. */
+static pcs_status advance_once(pcs_control *c, pcs_error *error) {
+    pcs_step *step = c->step;
+    double limit = choose_limit(c);
+    pcs_step_error miss = judge_detail(c, limit);
+    if (miss.certain > 1)
+        return refine(c, 1, &miss, error);
+
+    pcs_search search;
+    pcs_status status = approach(c, limit, &search, error);
+    if (status == PCS_OK && search.length == 0)
+        return strike(c, 0, error);
+    double sticking = status == PCS_OK && search.count == 0 ? pcs_events_sticking(step) : INFINITY;
+    if (sticking < search.length) {
+        limit = c->share + sticking / c->route->h;
+        status = approach(c, limit, &search, error);
+        c->debt += 0.25;
+    }
+    if (status == PCS_OK)
+        status = pcs_step_finish(step, error);
+    if (is_numerical(status) && c->level < PCS_FINEST_LEVEL)
+        return refine(c, HALVINGS_ON_FAILURE, &miss, error);
+    PCS_TRY(status);
+
+    miss = pcs_accuracy_judge(step);
+    pcs_step_error overshoot = pcs_events_overshoot(step);
+    miss = overshoot.certain > pcs_max(miss.certain, pcs_room_to_double) ? overshoot : miss;
+    double worst = c->level < FINEST_FOR_LIKELY ? pcs_max(miss.certain, miss.likely) : miss.certain;
+    if (worst > 1)
+        return refine(c, miss.certain > 1 ? pcs_halvings_for(miss.certain) : 1, &miss, error);
+    step->to->regular &= !isfinite(sticking) && step->interval.h > sliver * c->interval.whole;
+    c->debt = pcs_max(c->debt - repayment, 0);
+    PCS_TRY(accept(c, end_of(c, &search, limit), error));
+    if (search.length < search.rest)
+        return strike(c, search.chatter, error);
+    PCS_TRY(keep_mark(c, error));
+    coarsen(c, pcs_max(worst, c->level <= FINEST_FOR_LIKELY ? miss.likely : 0));
+    return PCS_OK;
+}
+
+static pcs_status advance_under_control(pcs_control *c, pcs_error *error) {
+    marks last = c->made;
+    c->made = c->earlier;
+    c->earlier = last;
+    if (c->t != c->interval.start.t || c->h != c->route->h)
+        c->earlier.count = 0;
+    c->t = c->interval.start.t;
+    c->h = c->interval.longest = c->route->h;
+    c->made.count = c->next_mark = 0;
+    c->level = c->now->level;
+    c->debt = c->now->debt;
+    pcs_accuracy_begin(c->step, c->now, c->h);
+    while (c->share < 1)
+        PCS_TRY(advance_once(c, error));
+    c->to->level = c->level;
+    c->to->debt = c->debt;
+    return PCS_OK;
+}
+
+static pcs_status advance_fixed(pcs_control *c, pcs_error *error) {
+    uint32_t substeps = c->route->substeps;
+    for (uint32_t j = 1; j <= substeps; j++) {
+        double end = (double)j / substeps;
+        prepare(c, end);
+        c->interval.h = c->route->h / substeps;
+        PCS_TRY(pcs_step_advance(c->step, &c->interval, c->now,
+                                 j == substeps ? c->to : spare_state(c), error));
+        PCS_TRY(accept(c, end, error));
+    }
+    return PCS_OK;
+}
+
+pcs_status pcs_control_advance(pcs_control *c, pcs_route *route, const pcs_state *from,
+                               pcs_state *to, pcs_error *error) {
+    size_t equations = c->step->dynamics->equations;
+    c->route = route;
+    c->now = from;
+    c->to = to;
+    c->share = 0;
+    c->side = 0;
+    c->struck = false;
+    c->interval = (pcs_interval){.start = route->instant(route, 0, c->side)};
+    memset(c->effort, 0, equations * sizeof *c->effort);
+    PCS_TRY(c->step->scheme.accuracy > 0 ? advance_under_control(c, error)
+                                         : advance_fixed(c, error));
+    for (size_t e = 0; e < equations; e++)
+        to->effort[e] = c->effort[e] / route->h;
+    return PCS_OK;
+}

@@ -1,0 +1,186 @@
+/* The events of a step under control: which contacts it watches, when they close or stick, and the
+ * impact itself, as a step in which no time passes. */
+#include "integrators/step.h"
+
+#include <float.h>
+
+/* Sticking nearer than this share of a step to one of its ends is not worth a step of its own. */
+static const double sticking_margin = 0.02;
+
+/* Spheres that are left to time stepping may overlap by this share of their radii. */
+static const double deepest_overlap = 0.25;
+
+/* The greatest speed so far of what the contact joins. */
+static double scale_of(const pcs_step *step, const pcs_candidate *candidate) {
+    double scale = 0;
+    for (size_t side = 0; side < 2; side++) {
+        const pcs_mover *mover = step->dynamics->contacts->movers[candidate->start.near.ends[side]];
+        if (mover)
+            scale = pcs_max(scale, step->past_scales[pcs_step_component(step, mover->dof)]);
+    }
+    return scale;
+}
+
+/* A contact that is slower than this is left to time stepping. */
+static double least_speed(const pcs_step *step, const pcs_candidate *candidate) {
+    return step->interval.least_share * scale_of(step, candidate) +
+           pcs_speed_resolution * pcs_candidate_speed(step, candidate);
+}
+
+static pcs_approach approach_of(const pcs_candidate *candidate) {
+    return (pcs_approach){candidate->start.near.gap, candidate->before.x};
+}
+
+static bool touches(const pcs_step *step, const pcs_candidate *candidate) {
+    return pcs_is_touching(approach_of(candidate), candidate->start.near.rounding,
+                           step->interval.whole);
+}
+
+static bool has_rebounded(const pcs_step *step, const pcs_candidate *candidate) {
+    return step->from->h == 0 && candidate->was_loaded && candidate->before.x > 0;
+}
+
+bool pcs_events_watch(const pcs_step *step, const pcs_candidate *candidate) {
+    if (!(step->interval.least_share > 0) || pcs_candidate_rests(step, candidate))
+        return false;
+    double opening = candidate->before.x, least = least_speed(step, candidate);
+    if (touches(step, candidate))
+        return opening > least || has_rebounded(step, candidate);
+    return opening < -least ||
+           !pcs_gap_closes(candidate->start.near.gap, opening, step->interval.whole / 2, 0);
+}
+
+bool pcs_events_foresee(const pcs_step *step, pcs_search *search) {
+    for (size_t i = 0; step->interval.least_share > 0 && i < step->candidate_count; i++) {
+        const pcs_candidate *candidate = &step->candidates[i];
+        if (candidate->before.x >= 0 || candidate->before.x >= -least_speed(step, candidate))
+            continue;
+        if (touches(step, candidate))
+            return true;
+        if (candidate->watched)
+            pcs_search_foresee(search, approach_of(candidate));
+    }
+    return false;
+}
+
+pcs_status pcs_events_see(pcs_step *step, pcs_search *search, pcs_error *error) {
+    if (!step->dynamics->contacts || !(step->interval.least_share > 0))
+        return PCS_OK;
+    pcs_candidates_place(step);
+    /* The position correction has searched the end of the step already. */
+    if (step->scheme.splitting == PCS_SPLIT_JOINED || search->length < search->rest)
+        PCS_TRY(pcs_candidates_search(step, step->motions, search->rest - search->length, error));
+    pcs_candidates_update(step);
+    for (size_t i = 0; i < step->candidate_count; i++) {
+        const pcs_candidate *candidate = &step->candidates[i];
+        if (candidate->engaged)
+            continue;
+        pcs_approach end = {candidate->row.near.gap,
+                            pcs_row_velocity(&candidate->row, step->motions).x};
+        if (search->count > 0 || has_rebounded(step, candidate) ||
+            -pcs_min(candidate->before.x, end.opening) > least_speed(step, candidate))
+            pcs_search_see(search, approach_of(candidate), end, candidate->row.near.rounding);
+    }
+    return PCS_OK;
+}
+
+/* The slip falls as it did in the last step. */
+double pcs_events_sticking(const pcs_step *step) {
+    double h = step->interval.h, first = INFINITY;
+    if (!step->from->regular || !(step->interval.least_share > 0))
+        return first;
+    for (size_t i = 0; i < step->candidate_count; i++) {
+        const pcs_candidate *candidate = &step->candidates[i];
+        vec3 slip = {0, candidate->before.y, candidate->before.z};
+        if (!candidate->was_loaded || candidate->state != PCS_STICK ||
+            v3_sum_abs(slip) <= least_speed(step, candidate))
+            continue;
+        pcs_jacobian jacobian;
+        pcs_contacts_jacobian(step->dynamics->contacts, step->start_motions, &candidate->start,
+                              &jacobian);
+        double time =
+            -v3_dot(slip, slip) / v3_dot(slip, pcs_jacobian_times(&jacobian, step->from->trend));
+        if (time > sticking_margin * h && time < (1 - sticking_margin) * h)
+            first = pcs_min(first, time);
+    }
+    return first;
+}
+
+/* A contact that carried load and takes no part in the impact goes on resting. */
+static void keep_resting(pcs_step *step) {
+    pcs_state *to = step->to;
+    to->contact_count = 0;
+    for (size_t i = 0; i < step->candidate_count; i++) {
+        const pcs_candidate *candidate = &step->candidates[i];
+        vec3 impulse = candidate->memory.multiplier[PCS_VELOCITY];
+        if (!candidate->engaged || !(impulse.x > 0 || candidate->was_loaded))
+            continue;
+        pcs_contact_memory *kept = &to->contacts[to->contact_count++];
+        double drift = 0.5 * step->interval.h * impulse.x * candidate->mobility;
+        *kept = (pcs_contact_memory){.id = candidate->memory.id,
+                                     .reach = pcs_max(candidate->memory.reach, drift)};
+        kept->multiplier[PCS_VELOCITY].x = DBL_MIN;
+    }
+}
+
+pcs_status pcs_events_strike(pcs_step *step, const pcs_interval *interval, double chatter,
+                             const pcs_state *from, pcs_state *to, pcs_error *error) {
+    double moved = 0;
+    pcs_step_begin_instant(step, interval, from, to);
+    PCS_TRY(pcs_candidates_recall(step, error));
+    PCS_TRY(pcs_candidates_search(step, step->start_motions, interval->whole, error));
+    pcs_candidates_place(step);
+    pcs_candidates_update(step);
+    for (size_t i = 0; i < step->candidate_count; i++) {
+        pcs_candidate *candidate = &step->candidates[i];
+        candidate->engaged = touches(step, candidate) || pcs_candidate_rests(step, candidate);
+        candidate->plastic = -candidate->before.x <= (1 + pcs_instant_share) * chatter;
+        candidate->memory.multiplier[PCS_VELOCITY] = (vec3){0};
+    }
+    PCS_TRY(pcs_solve_jump(step, 0, false, &moved, error));
+    if (!PCS_RESERVE(to->contacts, to->contact_capacity, step->candidate_count))
+        return pcs_out_of_memory(error);
+    keep_resting(step);
+    pcs_state_copy_history(step, from, to);
+    for (size_t e = 0; e < step->dynamics->equations; e++)
+        to->effort[e] = step->multiplier[PCS_VELOCITY][e] / interval->h;
+    return PCS_OK;
+}
+
+pcs_step_error pcs_events_overshoot(const pcs_step *step) {
+    pcs_step_error worst = {.cause = "moves so fast that it could pass through another node"};
+    for (size_t i = 0; i < step->candidate_count; i++) {
+        const pcs_candidate *candidate = &step->candidates[i];
+        pcs_contact_id id = candidate->memory.id;
+        if (id.kind != PCS_CONTACT_SPHERE || candidate->watched || candidate->before.x >= 0)
+            continue;
+        const pcs_node *nodes = step->dynamics->contacts->geometry.model->nodes;
+        double ratio = step->interval.h * candidate->before.x /
+                       (deepest_overlap * (nodes[id.a].radius + nodes[id.b].radius));
+        if (ratio * ratio > worst.certain) {
+            worst.certain = ratio * ratio;
+            worst.item = nodes[id.a].name;
+        }
+    }
+    return worst;
+}
+
+/* A contact may sink by `accuracy` of this. */
+static double size_of(const pcs_step *step, const pcs_candidate *candidate) {
+    double radius = step->dynamics->contacts->geometry.model->nodes[candidate->memory.id.a].radius;
+    double travel = step->interval.longest * scale_of(step, candidate);
+    return radius > 0 ? radius : travel;
+}
+
+bool pcs_events_has_sunk(const pcs_step *step) {
+    for (size_t i = 0; i < step->candidate_count; i++) {
+        const pcs_candidate *candidate = &step->candidates[i];
+        const pcs_proximity *near = &candidate->row.near;
+        if (near->gap >= -pcs_drift_factor * near->rounding || !candidate->engaged)
+            continue;
+        double depth = -near->gap - step->interval.h * fabs(candidate->before.x);
+        if (depth > step->scheme.accuracy * size_of(step, candidate))
+            return true;
+    }
+    return false;
+}
