@@ -58,21 +58,30 @@ static void update_scales(pcs_step *step, pcs_step_error *error) {
     }
 }
 
-/* errors = each part's, over what is allowed, for the change from `before` to `after` in a step. */
-static double measure(pcs_step *step, const double *before, const double *after, double weight,
-                      double *errors) {
+/* errors = each part's, over what is allowed, for the change of acceleration in step->spare. */
+static double measure(pcs_step *step, double weight, double *errors) {
     const pcs_dynamics *dynamics = step->dynamics;
     double *change = step->spare, worst = 0,
            rounding = pcs_stall_allowance * pcs_step_resolution(step);
-    for (size_t i = 0; i < dynamics->dofs; i++)
-        change[i] = weight * (after[i] - before[i]);
     square_speeds(step, change, errors);
     for (size_t i = 0; i < dynamics->part_count; i++) {
         double scale = step->scales[pcs_step_component(step, dynamics->parts[i].dof)];
-        errors[i] = sqrt(errors[i]) / (12 * step->scheme.accuracy * scale + rounding + DBL_MIN);
+        errors[i] = weight * sqrt(errors[i]) / (12 * step->scheme.accuracy * scale + rounding + DBL_MIN);
         worst = pcs_max(errors[i], worst);
     }
     return worst;
+}
+
+/* The host's force is left out: it is linear in time, and the host judges its own step. */
+static void find_change_of_force(pcs_step *step) {
+    pcs_dynamics *dynamics = step->dynamics;
+    unsigned kinds = PCS_ALL_FORCES & ~PCS_INTERFACE_FORCES;
+    double *change = memset(step->spare, 0, dynamics->dofs * sizeof *change);
+    dynamics->methods->add_forces(dynamics, &step->interval.start, kinds, change);
+    for (size_t i = 0; i < dynamics->dofs; i++)
+        change[i] = -change[i];
+    dynamics->methods->add_forces(dynamics, &step->interval.end, kinds, change);
+    dynamics->methods->divide_by_mass(dynamics, step->to->q, change);
 }
 
 pcs_step_error pcs_accuracy_judge(pcs_step *step) {
@@ -82,12 +91,15 @@ pcs_step_error pcs_accuracy_judge(pcs_step *step) {
     double h = step->interval.h, *by_trend = step->delta, *by_force = step->drift;
     update_scales(step, &error);
     double stress = step->kinked ? kink_weight : 1;
-    double worst =
-        measure(step, from->trend, to->trend, stress * 2 * h * h / (h + from->h), by_trend);
+    for (size_t i = 0; i < dynamics->dofs; i++)
+        step->spare[i] = to->trend[i] - from->trend[i];
+    double worst = measure(step, stress * 2 * h * h / (h + from->h), by_trend);
     if (worst <= pcs_room_to_double)
         return error;
-    error.likely = from->regular && to->regular ? worst : 0;
-    measure(step, from->past, to->past, stress * h, by_force);
+    bool coupled = step->interval.end.node_force || step->interval.end.frames;
+    error.likely = from->regular && to->regular && !coupled ? worst : 0;
+    find_change_of_force(step);
+    measure(step, stress * h, by_force);
     size_t culprit = SIZE_MAX;
     for (size_t i = 0; i < dynamics->part_count; i++) {
         double own = pcs_min(by_trend[i], by_force[i]);

@@ -14,7 +14,7 @@ static const double most_debt = 96, repayment = 0.125, least_share = 0.1;
 static const double sliver = 0.05;
 
 /* An error that may be an impulse's is followed down to this level. */
-enum { FINEST_FOR_LIKELY = 6, HALVINGS_ON_FAILURE = 2 };
+enum { FINEST_FOR_LIKELY = 6, HALVINGS_ON_FAILURE = 2, USUAL_MARKS = 64 };
 
 /* Where a step ended, but for an impact, whose time changes with the inputs. */
 typedef struct mark {
@@ -33,7 +33,6 @@ struct pcs_control {
     pcs_state states[3];
     double *effort; /* the sum of the impulses */
     marks earlier, made;
-    double t, h; /* of the exchange that `made` is of */
 
     /* Of the call in progress. */
     pcs_route *route;
@@ -54,7 +53,8 @@ pcs_control *pcs_control_create(pcs_step *step) {
     control->effort = PCS_TAKE(&control->pool, double, step->dynamics->equations);
     for (size_t i = 0; i < 3; i++)
         pcs_state_init(&control->states[i], step->dynamics, &step->scheme, &control->pool);
-    if (control->pool.failed)
+    if (control->pool.failed || !PCS_RESERVE(control->made.items, control->made.capacity, USUAL_MARKS) ||
+        !PCS_RESERVE(control->earlier.items, control->earlier.capacity, USUAL_MARKS))
         pcs_control_free(&control);
     return control;
 }
@@ -70,10 +70,6 @@ void pcs_control_free(pcs_control **control) {
     pcs_pool_free(&own->pool);
     free(own);
     *control = NULL;
-}
-
-void pcs_control_forget(pcs_control *control) {
-    control->made.count = 0;
 }
 
 static pcs_state *spare_state(pcs_control *c) {
@@ -162,7 +158,7 @@ static double choose_limit(pcs_control *c) {
     c->level = planned.level > c->level ? planned.level : c->level;
     double count = (double)c->route->substeps * (double)(1U << c->level);
     double limit = (floor(c->share * count + 0.1 * pcs_instant_share) + 1) / count;
-    double load = c->debt / most_debt, least = least_share * c->step->scheme.accuracy;
+    double load = c->route->stepping ? 1 : c->debt / most_debt, least = least_share * c->step->scheme.accuracy;
     c->interval.whole = c->route->h / count;
     c->interval.least_share = load <= 0 ? least : load < 1 ? pow(least, 1 - load) : 0;
     return pcs_min(limit, planned.share);
@@ -249,14 +245,12 @@ static pcs_status advance_under_control(pcs_control *c, pcs_error *error) {
     marks last = c->made;
     c->made = c->earlier;
     c->earlier = last;
-    if (c->t != c->interval.start.t || c->h != c->route->h)
-        c->earlier.count = 0;
-    c->t = c->interval.start.t;
-    c->h = c->interval.longest = c->route->h;
+    c->earlier.count = c->route->again ? c->earlier.count : 0;
+    c->interval.longest = c->route->h;
     c->made.count = c->next_mark = 0;
     c->level = c->now->level;
     c->debt = c->now->debt;
-    pcs_accuracy_begin(c->step, c->now, c->h);
+    pcs_accuracy_begin(c->step, c->now, c->route->h);
     while (c->share < 1)
         PCS_TRY(advance_once(c, error));
     c->to->level = c->level;

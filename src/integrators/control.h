@@ -11,6 +11,10 @@
 typedef struct pcs_route {
     double h;
     uint32_t substeps;
+    /* Another trial of the last exchange. It is divided at least as finely, so that a host's
+     * iteration converges. */
+    bool again;
+    bool stepping; /* no event is located */
     /* The inputs at that time. They must stay valid until the next call for that `side`. */
     pcs_instant (*instant)(struct pcs_route *route, double share, size_t side);
     /* As in pcs_interval, for that part of the longest step. */
@@ -25,12 +29,8 @@ typedef struct pcs_control pcs_control;
 pcs_control *pcs_control_create(pcs_step *step);
 void pcs_control_free(pcs_control **control);
 
-/* A call with the times of the one before is another trial of the same exchange, and divides it at
- * least as finely, so that a host's iteration converges. `to` gets the mean effort. */
+/* `to` gets the mean effort. */
 pcs_status pcs_control_advance(pcs_control *control, pcs_route *route, const pcs_state *from,
                                pcs_state *to, pcs_error *error);
-
-/* Makes the next call a first trial. */
-void pcs_control_forget(pcs_control *control);
 
 #endif

@@ -84,10 +84,10 @@ pcs_status pcs_events_see(pcs_step *step, pcs_search *search, pcs_error *error) 
     return PCS_OK;
 }
 
-/* The slip falls as it did in the last step. */
+/* The slip falls as it did in the last step, unless a host's force may change it. */
 double pcs_events_sticking(const pcs_step *step) {
     double h = step->interval.h, first = INFINITY;
-    if (!step->from->regular || !(step->interval.least_share > 0))
+    if (!step->from->regular || step->interval.end.node_force || !(step->interval.least_share > 0))
         return first;
     for (size_t i = 0; i < step->candidate_count; i++) {
         const pcs_candidate *candidate = &step->candidates[i];

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of an impact's impulse. A spring to the host stays below it if the step resolves that spring. */
+static const double answering_share = 0.05;
+
 static void take_inputs(const pcs_force_coupling *coupling, const double *force,
                         const pcs_frame *frames, pcs_force_state *state) {
     const pcs_model *model = coupling->model;
@@ -15,6 +18,34 @@ static void take_inputs(const pcs_force_coupling *coupling, const double *force,
         state->frames[i] = frames ? frames[i] : pcs_frame_coast(&model->frames[i].start, state->t);
 }
 
+double pcs_host_impulse(const pcs_force_trial *trial, size_t port) {
+    vec3 change = trial->force ? v3_load(trial->force + 3 * port) : (vec3){0};
+    if (trial->from->forced)
+        change = v3_sub(change, v3_load(trial->from->force + 3 * port));
+    vec3 kick = trial->impulse ? v3_load(trial->impulse + 3 * port) : (vec3){0};
+    return v3_norm(v3_step(kick, trial->h / 2, change));
+}
+
+bool pcs_turn_to_stepping(const pcs_force_coupling *coupling, size_t port, double impact_impulse,
+                          double host_impulse) {
+    if (impact_impulse == 0 || pcs_is_stepped(coupling, port))
+        return false;
+    pcs_trial_memory *memory = &coupling->memories[port];
+    bool returned = memory->struck >= coupling->first_trial && memory->struck + 1 < coupling->trial;
+    memory->struck = coupling->trial;
+    if (returned || host_impulse > answering_share * impact_impulse)
+        memory->stepped = coupling->trial;
+    return pcs_is_stepped(coupling, port);
+}
+
+static void count_trial(pcs_force_coupling *coupling, double start, double h) {
+    coupling->trial++;
+    if (start != coupling->trial_start || h != coupling->trial_h)
+        coupling->first_trial = coupling->trial;
+    coupling->trial_start = start;
+    coupling->trial_h = h;
+}
+
 static pcs_status run_trial(pcs_coupling *base, const pcs_trial_slots *slots,
                             const pcs_request *request, pcs_reply *reply, pcs_error *error) {
     pcs_force_coupling *coupling = (pcs_force_coupling *)base;
@@ -22,6 +53,7 @@ static pcs_status run_trial(pcs_coupling *base, const pcs_trial_slots *slots,
     pcs_force_state *to = &coupling->states[slots->to];
     pcs_force_trial trial = {from, to, request->h, request->force, request->impulse};
     bool derivatives = request->tangent || request->jacobian;
+    count_trial(coupling, from->t, request->h);
     to->t = slots->end;
     to->energy = from->energy;
     to->energy.kinetic = to->energy.potential = 0;
@@ -132,6 +164,7 @@ static bool has_host_side(const pcs_model *model) {
 static pcs_status build(pcs_force_coupling *coupling, pcs_error *error) {
     pcs_pool *pool = &coupling->pool;
     bool *is_free = PCS_TAKE(pool, bool, coupling->model->node_count);
+    coupling->memories = PCS_TAKE(pool, pcs_trial_memory, coupling->ports + 1);
     coupling->tangent = PCS_TAKE(pool, double, 9 * coupling->ports);
     coupling->position_tangent = PCS_TAKE(pool, double, 9 * coupling->ports);
     if (pool->failed)

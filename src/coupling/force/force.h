@@ -44,6 +44,12 @@ typedef struct pcs_force_trial {
     const double *force, *impulse; /* or NULL */
 } pcs_force_trial;
 
+/* The last trials, by their numbers, in which a free node or the mechanism had an impact located,
+ * and in which it turned to time stepping. */
+typedef struct pcs_trial_memory {
+    uint64_t struck, stepped;
+} pcs_trial_memory;
+
 typedef struct pcs_free_nodes pcs_free_nodes;
 typedef struct pcs_mechanism pcs_mechanism;
 
@@ -62,7 +68,23 @@ typedef struct pcs_force_coupling {
     pcs_impact_list impacts;
     double *tangent, *position_tangent; /* nine numbers for each port */
     pcs_triplet_list jacobian;
+    uint64_t trial, first_trial; /* the numbers of this one, and of its exchange's first */
+    double trial_start, trial_h; /* of that exchange */
+    pcs_trial_memory *memories;  /* for each port, and then the mechanism */
 } pcs_force_coupling;
+
+static inline bool pcs_is_stepped(const pcs_force_coupling *coupling, size_t port) {
+    return coupling->memories[port].stepped >= coupling->first_trial;
+}
+
+/* A located impact is over before the host can answer it. So it gives way to time stepping, for the
+ * rest of the exchange's trials, if the host does answer it with an impulse of its own, as through
+ * a rod, or if it comes and goes with the host's force. True if the trial must be done again so. */
+bool pcs_turn_to_stepping(const pcs_force_coupling *coupling, size_t port, double impact_impulse,
+                          double host_impulse);
+
+/* What the change of the host's force over the exchange gives a port. */
+double pcs_host_impulse(const pcs_force_trial *trial, size_t port);
 
 static inline uint32_t pcs_node_of_port(const pcs_force_coupling *coupling, size_t port) {
     return coupling->monolithic ? (uint32_t)port : coupling->model->server_nodes[port];

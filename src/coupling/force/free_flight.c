@@ -13,6 +13,7 @@ typedef struct flight {
     double duration;  /* of the exchange */
     bool tangent;
     uint32_t steps, events;
+    double struck; /* the impulse of the impacts that were located */
     pcs_contact_list contacts;  /* of this exchange so far, with room for all its planes */
     const pcs_contact *earlier; /* the contacts whose state is that of the last substep */
     size_t earlier_count;
@@ -217,7 +218,9 @@ static pcs_status strike(pcs_sweep *s, flight *f, double at, double chatter) {
     for (pcs_near_plane *near = s->worker->near; near < s->worker->near + impact.count; near++)
         near->share = -near->opening > (1 + pcs_instant_share) * chatter;
     f->events++;
-    return take(s, f, &impact);
+    PCS_TRY(take(s, f, &impact));
+    f->struck += f->node->mass * v3_norm(v3_sub(impact.after, impact.free));
+    return PCS_OK;
 }
 
 static void watch(const pcs_sweep *s, const flight *f, const piece *p, pcs_search *search) {
@@ -259,7 +262,7 @@ static pcs_status reach_event(pcs_sweep *s, flight *f, double *at, double end) {
         PCS_TRY(solve(s, f, &p));
         watch(s, f, &p, &search);
     } while (!pcs_search_settles(&search));
-    p.h = time_to_stick(s, f, &p);
+    p.h = v3_sum_abs(f->rise) == 0 ? time_to_stick(s, f, &p) : p.h;
     if (p.h < search.length) {
         f->events++;
         PCS_TRY(solve(s, f, &p));
@@ -302,6 +305,21 @@ static pcs_status fly(pcs_sweep *s, flight *f, const pcs_force_trial *trial) {
         lift(s, f);
     s->sums.steps = f->steps > s->sums.steps ? f->steps : s->sums.steps;
     return isfinite(v3_sum_abs(f->position)) ? PCS_OK : PCS_NOT_CONVERGED;
+}
+
+static pcs_status fly_with_host(const pcs_force_coupling *coupling, pcs_sweep *s, flight *f,
+                                const pcs_force_trial *trial) {
+    flight start = *f;
+    pcs_chunk_sums sums = s->sums;
+    size_t impacts = s->impacts->count, port = f->node->port;
+    PCS_TRY(fly(s, f, trial));
+    if (f->struck == 0 || !pcs_turn_to_stepping(coupling, port, f->struck, pcs_host_impulse(trial, port)))
+        return PCS_OK;
+    *f = start;
+    f->events = MOST_EVENTS;
+    s->sums = sums;
+    s->impacts->count = impacts;
+    return fly(s, f, trial);
 }
 
 static void store_columns(const vec3 columns[3], double *matrix) {
@@ -358,7 +376,8 @@ pcs_status pcs_free_node_advance(const pcs_force_coupling *coupling, pcs_sweep *
         f.earlier_count = 1;
     }
 
-    pcs_status status = fly(s, &f, trial);
+    f.events = pcs_is_stepped(coupling, node->port) ? MOST_EVENTS : 0;
+    pcs_status status = trial->force || trial->impulse ? fly_with_host(coupling, s, &f, trial) : fly(s, &f, trial);
     if (status == PCS_NOT_CONVERGED)
         return pcs_fail(s->error, status, "the motion of node \"%s\" is no longer finite",
                         coupling->model->nodes[node->node].name);

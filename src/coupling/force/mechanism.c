@@ -143,7 +143,7 @@ static pcs_instant instant_within(pcs_route *route, double fraction, size_t side
     pcs_mechanism *mechanism = coupling->mechanism;
     const pcs_force_state *from = trial->from, *to = trial->to;
     pcs_instant at = {.t = fraction == 1 ? to->t : from->t + fraction * trial->h,
-                      .frames = mechanism->frames[side]};
+                      .frames = model->frame_count > 0 ? mechanism->frames[side] : NULL};
     for (size_t i = 0; i < model->frame_count; i++)
         mechanism->frames[side][i] = pcs_frame_between(&from->frames[i], &to->frames[i], fraction);
     if (!from->forced && !trial->force)
@@ -205,27 +205,60 @@ static void sum_impulses(pcs_force_coupling *coupling, pcs_force_state *state) {
     }
 }
 
+static bool turns_to_stepping(const pcs_force_coupling *coupling, const pcs_force_trial *trial) {
+    const pcs_multibody *multibody = coupling->mechanism->multibody;
+    double struck = 0, answer = 0;
+    for (size_t i = 0; i < coupling->impacts.count; i++)
+        struck += coupling->impacts.items[i].impulse;
+    for (size_t i = 0; struck > 0 && i < multibody->node_count; i++) {
+        int32_t port = pcs_multibody_port(multibody, multibody->nodes[i]);
+        answer += port != PCS_NONE ? pcs_host_impulse(trial, (size_t)port) : 0;
+    }
+    return pcs_turn_to_stepping(coupling, coupling->ports, struck, answer);
+}
+
+static pcs_status take_steps(exchange *own, const pcs_request *request, pcs_error *error) {
+    pcs_force_coupling *coupling = own->coupling;
+    pcs_force_state *to = own->trial->to;
+    memset(to->reaction, 0, 6 * coupling->model->frame_count * sizeof *to->reaction);
+    own->log.contacts->count = coupling->impacts.count = 0;
+    if (!coupling->mechanism->step)
+        return PCS_OK;
+    if (own->derivatives && !pcs_tangent_begin(coupling, request))
+        return pcs_out_of_memory(error);
+    return pcs_control_advance(coupling->mechanism->control, &own->route,
+                               &own->trial->from->mechanism, &to->mechanism, error);
+}
+
 pcs_status pcs_mechanism_advance(pcs_force_coupling *coupling, const pcs_force_trial *trial,
                                  const pcs_request *request, pcs_error *error) {
-    pcs_mechanism *mechanism = coupling->mechanism;
+    const pcs_model *model = coupling->model;
     pcs_force_state *to = trial->to;
-    bool derivatives = mechanism->step && (request->tangent || request->jacobian);
-    exchange own = {
-        {trial->h, coupling->model->integrator.substeps, instant_within, kick_of, accept_step},
-        coupling,
-        trial,
-        {&to->contacts[coupling->chunks], &coupling->impacts, to->reaction, trial->h},
-        derivatives};
-    memset(to->reaction, 0, 6 * coupling->model->frame_count * sizeof *to->reaction);
-    own.log.contacts->count = 0;
-    if (derivatives && !pcs_tangent_begin(coupling, request))
-        return pcs_out_of_memory(error);
-    if (mechanism->step)
-        PCS_TRY(pcs_control_advance(mechanism->control, &own.route, &trial->from->mechanism,
-                                    &to->mechanism, error));
-    publish_nodes(mechanism->multibody, to);
+    /* A host's frame answers every impact on it. */
+    bool on_frames = !coupling->monolithic && model->frame_count > 0;
+    exchange own = {.route = {.h = trial->h,
+                              .substeps = model->integrator.substeps,
+                              .again = coupling->trial > coupling->first_trial,
+                              .stepping = on_frames || pcs_is_stepped(coupling, coupling->ports),
+                              .instant = instant_within,
+                              .kick = kick_of,
+                              .accept = accept_step},
+                    .coupling = coupling,
+                    .trial = trial,
+                    .log = {&to->contacts[coupling->chunks], &coupling->impacts, to->reaction, trial->h},
+                    .derivatives = coupling->mechanism->step && (request->tangent || request->jacobian)};
+    pcs_energy energy = to->energy;
+    PCS_TRY(take_steps(&own, request, error));
+    if (model->integrator.adapt && !own.route.stepping && turns_to_stepping(coupling, trial)) {
+        to->energy = energy;
+        to->totals = trial->from->totals;
+        own.route.stepping = true;
+        own.route.again = false;
+        PCS_TRY(take_steps(&own, request, error));
+    }
+    publish_nodes(coupling->mechanism->multibody, to);
     sum_impulses(coupling, to);
-    if (derivatives)
+    if (own.derivatives)
         pcs_tangent_finish(coupling, trial, request->jacobian);
     return PCS_OK;
 }

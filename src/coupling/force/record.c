@@ -157,8 +157,8 @@ void pcs_force_archive(pcs_coupling *base, size_t slot, pcs_archive *archive) {
         archive_contacts(model, &state->contacts[i], archive);
     if (has_mechanism)
         pcs_state_archive(coupling->mechanism->step, &state->mechanism, archive);
-    if (has_mechanism && archive->reading)
-        pcs_control_forget(coupling->mechanism->control);
+    if (archive->reading)
+        coupling->trial_h = 0; /* the next trial is a first one */
     pcs_archive_ledger(archive, &state->energy, &state->totals);
     pcs_archive_section(archive, "force.initial_energy");
     pcs_archive_doubles(archive, &state->initial_energy, 1);
