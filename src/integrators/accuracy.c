@@ -66,7 +66,8 @@ static double measure(pcs_step *step, double weight, double *errors) {
     square_speeds(step, change, errors);
     for (size_t i = 0; i < dynamics->part_count; i++) {
         double scale = step->scales[pcs_step_component(step, dynamics->parts[i].dof)];
-        errors[i] = weight * sqrt(errors[i]) / (12 * step->scheme.accuracy * scale + rounding + DBL_MIN);
+        errors[i] =
+            weight * sqrt(errors[i]) / (12 * step->scheme.accuracy * scale + rounding + DBL_MIN);
         worst = pcs_max(errors[i], worst);
     }
     return worst;

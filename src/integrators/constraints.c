@@ -11,6 +11,9 @@ static const double crossing_share = 0.25;
 /* A mechanism that stays this near a singular pose is in it: the square of an angle. */
 static const double staying_margin = 1e-4;
 
+/* Equations that wait may not add up an error beyond this [m or rad]. */
+static const double longest_wait = 1e-5;
+
 /* sqrt(G inverse(M) G') for one equation. */
 static double equation_size(pcs_step *step, const double *gradient, size_t equation) {
     pcs_dynamics *dynamics = step->dynamics;
@@ -187,8 +190,8 @@ double pcs_step_waiting_error(const pcs_step *step) {
         return 0;
     /* They drift by the step's turn times their angle to the others. */
     double square = turning(step), drift = square + sqrt(square * step->end_margin);
-    return pcs_largest(step->start_equations.value, step->dynamics->equations) +
-           pcs_max(step->dynamics->length, 1) * drift;
+    double earlier = pcs_largest(step->start_equations.value, step->dynamics->equations);
+    return pcs_min(earlier, longest_wait) + pcs_max(step->dynamics->length, 1) * drift;
 }
 
 pcs_status pcs_step_check_equations(const pcs_step *step, const double *residual, double limit,

@@ -13,8 +13,10 @@ static const double most_debt = 96, repayment = 0.125, least_share = 0.1;
 /* A step shorter than this share of a whole one says little of the trend. */
 static const double sliver = 0.05;
 
-/* An error that may be an impulse's is followed down to this level. */
-enum { FINEST_FOR_LIKELY = 6, HALVINGS_ON_FAILURE = 2, USUAL_MARKS = 64 };
+/* An error that may be an impulse's is followed down to the first level, and an iteration that
+ * fails down to the second, so many times in a longest step. */
+enum { FINEST_FOR_LIKELY = 6, FINEST_FOR_FAILURE = 10, MOST_FAILURES = 32 };
+enum { HALVINGS_ON_FAILURE = 2, USUAL_MARKS = 64 };
 
 /* Where a step ended, but for an impact, whose time changes with the inputs. */
 typedef struct mark {
@@ -40,7 +42,7 @@ struct pcs_control {
     pcs_state *to;
     pcs_interval interval;
     double share, debt;
-    uint32_t level;
+    uint32_t level, failures;
     size_t next_mark, side;
     bool struck; /* `now` is just after an impact */
 };
@@ -53,7 +55,8 @@ pcs_control *pcs_control_create(pcs_step *step) {
     control->effort = PCS_TAKE(&control->pool, double, step->dynamics->equations);
     for (size_t i = 0; i < 3; i++)
         pcs_state_init(&control->states[i], step->dynamics, &step->scheme, &control->pool);
-    if (control->pool.failed || !PCS_RESERVE(control->made.items, control->made.capacity, USUAL_MARKS) ||
+    if (control->pool.failed ||
+        !PCS_RESERVE(control->made.items, control->made.capacity, USUAL_MARKS) ||
         !PCS_RESERVE(control->earlier.items, control->earlier.capacity, USUAL_MARKS))
         pcs_control_free(&control);
     return control;
@@ -158,7 +161,8 @@ static double choose_limit(pcs_control *c) {
     c->level = planned.level > c->level ? planned.level : c->level;
     double count = (double)c->route->substeps * (double)(1U << c->level);
     double limit = (floor(c->share * count + 0.1 * pcs_instant_share) + 1) / count;
-    double load = c->route->stepping ? 1 : c->debt / most_debt, least = least_share * c->step->scheme.accuracy;
+    double load = c->route->stepping ? 1 : c->debt / most_debt,
+           least = least_share * c->step->scheme.accuracy;
     c->interval.whole = c->route->h / count;
     c->interval.least_share = load <= 0 ? least : load < 1 ? pow(least, 1 - load) : 0;
     return pcs_min(limit, planned.share);
@@ -221,7 +225,7 @@ static pcs_status advance_once(pcs_control *c, pcs_error *error) {
     }
     if (status == PCS_OK)
         status = pcs_step_finish(step, error);
-    if (is_numerical(status) && c->level < PCS_FINEST_LEVEL)
+    if (is_numerical(status) && c->level < FINEST_FOR_FAILURE && c->failures++ < MOST_FAILURES)
         return refine(c, HALVINGS_ON_FAILURE, &miss, error);
     PCS_TRY(status);
 
@@ -249,6 +253,7 @@ static pcs_status advance_under_control(pcs_control *c, pcs_error *error) {
     c->interval.longest = c->route->h;
     c->made.count = c->next_mark = 0;
     c->level = c->now->level;
+    c->failures = 0;
     c->debt = c->now->debt;
     pcs_accuracy_begin(c->step, c->now, c->route->h);
     while (c->share < 1)

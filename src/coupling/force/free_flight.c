@@ -13,7 +13,7 @@ typedef struct flight {
     double duration;  /* of the exchange */
     bool tangent;
     uint32_t steps, events;
-    double struck; /* the impulse of the impacts that were located */
+    double struck;              /* the impulse of the impacts that were located */
     pcs_contact_list contacts;  /* of this exchange so far, with room for all its planes */
     const pcs_contact *earlier; /* the contacts whose state is that of the last substep */
     size_t earlier_count;
@@ -313,7 +313,8 @@ static pcs_status fly_with_host(const pcs_force_coupling *coupling, pcs_sweep *s
     pcs_chunk_sums sums = s->sums;
     size_t impacts = s->impacts->count, port = f->node->port;
     PCS_TRY(fly(s, f, trial));
-    if (f->struck == 0 || !pcs_turn_to_stepping(coupling, port, f->struck, pcs_host_impulse(trial, port)))
+    if (f->struck == 0 ||
+        !pcs_turn_to_stepping(coupling, port, f->struck, pcs_host_impulse(trial, port)))
         return PCS_OK;
     *f = start;
     f->events = MOST_EVENTS;
@@ -377,7 +378,8 @@ pcs_status pcs_free_node_advance(const pcs_force_coupling *coupling, pcs_sweep *
     }
 
     f.events = pcs_is_stepped(coupling, node->port) ? MOST_EVENTS : 0;
-    pcs_status status = trial->force || trial->impulse ? fly_with_host(coupling, s, &f, trial) : fly(s, &f, trial);
+    pcs_status status =
+        trial->force || trial->impulse ? fly_with_host(coupling, s, &f, trial) : fly(s, &f, trial);
     if (status == PCS_NOT_CONVERGED)
         return pcs_fail(s->error, status, "the motion of node \"%s\" is no longer finite",
                         coupling->model->nodes[node->node].name);

@@ -236,17 +236,18 @@ pcs_status pcs_mechanism_advance(pcs_force_coupling *coupling, const pcs_force_t
     pcs_force_state *to = trial->to;
     /* A host's frame answers every impact on it. */
     bool on_frames = !coupling->monolithic && model->frame_count > 0;
-    exchange own = {.route = {.h = trial->h,
-                              .substeps = model->integrator.substeps,
-                              .again = coupling->trial > coupling->first_trial,
-                              .stepping = on_frames || pcs_is_stepped(coupling, coupling->ports),
-                              .instant = instant_within,
-                              .kick = kick_of,
-                              .accept = accept_step},
-                    .coupling = coupling,
-                    .trial = trial,
-                    .log = {&to->contacts[coupling->chunks], &coupling->impacts, to->reaction, trial->h},
-                    .derivatives = coupling->mechanism->step && (request->tangent || request->jacobian)};
+    exchange own = {
+        .route = {.h = trial->h,
+                  .substeps = model->integrator.substeps,
+                  .again = coupling->trial > coupling->first_trial,
+                  .stepping = on_frames || pcs_is_stepped(coupling, coupling->ports),
+                  .instant = instant_within,
+                  .kick = kick_of,
+                  .accept = accept_step},
+        .coupling = coupling,
+        .trial = trial,
+        .log = {&to->contacts[coupling->chunks], &coupling->impacts, to->reaction, trial->h},
+        .derivatives = coupling->mechanism->step && (request->tangent || request->jacobian)};
     pcs_energy energy = to->energy;
     PCS_TRY(take_steps(&own, request, error));
     if (model->integrator.adapt && !own.route.stepping && turns_to_stepping(coupling, trial)) {
