@@ -16,12 +16,17 @@ static bool is_sphere(const pcs_model *model, uint32_t node) {
     return low < model->sphere_count && model->spheres[low] == node;
 }
 
-static bool rolls(const pcs_model *model, pcs_added_frames kind, uint32_t index) {
+static bool needs_frame(const pcs_model *model, pcs_added_frames kind, uint32_t index) {
     const pcs_node *node = &model->nodes[index];
     bool carried = kind == PCS_ADD_FOR_BODIES
                        ? node->body != PCS_NONE
                        : kind == PCS_ADD_FOR_MBDYN && node->mbdyn && !node->fixed;
-    if (!carried || node->radius == 0 || model->host.coupling != PCS_MOTION_COUPLING)
+    if (!carried || node->side != PCS_SERVER || model->host.coupling != PCS_MOTION_COUPLING)
+        return false;
+    /* A bare point of a turning body has errors that this formula would never let fade. */
+    if (kind == PCS_ADD_FOR_BODIES && model->host.method == PCS_HOST_TRAPEZOIDAL)
+        return true;
+    if (node->radius == 0)
         return false;
     for (size_t k = model->pair_start[index]; k < model->pair_start[index + 1]; k++)
         if (model->planes[model->pair_plane[k]].material.friction > 0)
@@ -29,10 +34,10 @@ static bool rolls(const pcs_model *model, pcs_added_frames kind, uint32_t index)
     return model->sphere_material.friction > 0 && is_sphere(model, index);
 }
 
-static size_t count_rolling(const pcs_model *model, pcs_added_frames kind) {
+static size_t count_needs(const pcs_model *model, pcs_added_frames kind) {
     size_t count = 0;
     for (uint32_t i = 0; i < model->node_count; i++)
-        count += rolls(model, kind, i);
+        count += needs_frame(model, kind, i);
     return count;
 }
 
@@ -61,7 +66,7 @@ static int32_t add_frame_at(pcs_model *model, const pcs_node *node) {
 void pcs_read_added_frames(const pcs_field *root) {
     pcs_model *model = root->reader->model;
     pcs_added_frames kind = model->host.add_frames;
-    size_t listed = model->frame_count, most = count_rolling(model, kind);
+    size_t listed = model->frame_count, most = count_needs(model, kind);
     pcs_host_frame *frames = most > 0 ? pcs_field_take(root, listed + most, sizeof *frames) : NULL;
     if (!frames)
         return;
@@ -70,7 +75,7 @@ void pcs_read_added_frames(const pcs_field *root) {
     model->frames = frames;
     for (uint32_t i = 0; i < model->node_count; i++) {
         pcs_node *node = &model->nodes[i];
-        if (rolls(model, kind, i))
+        if (needs_frame(model, kind, i))
             node->frame = kind == PCS_ADD_FOR_BODIES ? pcs_read_frame_of_body(root, node->body)
                                                      : add_frame_at(model, node);
     }
@@ -81,7 +86,7 @@ pcs_status pcs_model_add_frames(const pcs_model *model, pcs_added_frames kind, p
                                 pcs_error *error) {
     *result = NULL;
     if (kind == model->host.add_frames ||
-        count_rolling(model, kind) + count_rolling(model, model->host.add_frames) == 0)
+        count_needs(model, kind) + count_needs(model, model->host.add_frames) == 0)
         return PCS_OK;
     char setting[64];
     snprintf(setting, sizeof setting, "host.add_frames=%s", pcs_added_frames_names[kind]);

@@ -187,10 +187,10 @@ static void a_box_tumbles_into_a_rough_groove(void) {
         "-0.05]}]\n"
         "planes: [{normal: [0, 1, 0.5], friction: 1.2, restitution: 0.4},\n"
         "         {normal: [0, -1, 0.6], friction: 0.7, restitution: 0.8}]\n";
-    for (size_t i = 0; i < 24; i++) {
+    for (size_t i = 0; i < 4 * WAYS; i++) {
         char settings[64];
-        snprintf(settings, sizeof settings, "bodies.box.angular_velocity=[%zu,1,2]", i / 4);
-        run r = run_way(text, i % 4 < 2 ? i % 2 : 2 * PCS_HOST_CONSTANT_FORCE + i % 2, settings);
+        snprintf(settings, sizeof settings, "bodies.box.angular_velocity=[%zu,1,2]", i / WAYS);
+        run r = run_way(text, i % WAYS, settings);
         CHECK_BELOW(energy_of(&r), 2 * g * 0.3);
         CHECK_BELOW(r.now->totals.max_penetration, 2e-3);
         run_close(&r);
