@@ -4,7 +4,7 @@ percuss: 1
 title: Bouncing rigid pendulum (Bruls, Acary and Cardona, section 6.1)
 time: {step: 1.0e-3, end: 5}
 gravity: [0, 0, -10]
-integrator: {method: nsga-pva, rho: 0.9}
+integrator: {method: nsga-pva, rho: 0.9, adapt: false}  # the paper's fixed step
 bodies:
   - name: bob
     mass: 1

@@ -2,7 +2,7 @@
 percuss: 1
 title: Elastic bar against a wall (Bruls, Acary and Cardona, section 6.3)
 time: {step: 2.0e-3, end: 1.6}
-integrator: {method: nsga-pva, rho: 0.8}
+integrator: {method: nsga-pva, rho: 0.8, adapt: false}  # the paper's fixed step
 nodes:
   - {name: n0, mass: 0.025, position: [5, 0, 0], velocity: [-10, 0, 0]}
   - repeat: 199

@@ -3,7 +3,7 @@ percuss: 1
 title: Pendulum with constraints at all three levels (Bruls, Acary and Cardona, section 5)
 time: {step: 2.0e-3, end: 1}
 gravity: [0, 0, -10]
-integrator: {method: nsga-pva, rho: 0.9, tolerance: 1.0e-14}
+integrator: {method: nsga-pva, rho: 0.9, tolerance: 1.0e-14, adapt: false}  # the paper's fixed step
 bodies:
   - name: bob
     mass: 1

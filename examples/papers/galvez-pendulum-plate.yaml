@@ -2,7 +2,7 @@ percuss: 1
 title: Pendulum that strikes a plate on springs (Galvez et al., section 5.5)
 time: {step: 1.0e-3, end: 5}
 gravity: [0, 0, -9.81]
-integrator: {method: nsga, rho: 0.8}
+integrator: {method: nsga, rho: 0.8, adapt: false}  # the paper's fixed step
 contact: {cone: exact}
 bodies:
   - {name: plate, mass: 0.2, inertia: [0.8333333333, 0.8333333333, 0.8333333333]}

@@ -7,7 +7,7 @@ percuss: 1
 title: Rod that rocks on two supports (Galvez et al., section 5.2)
 time: {step: 1.0e-3, end: 0.3}
 gravity: [0, 0, -9.8]
-integrator: {method: nsga, rho: 0.8}
+integrator: {method: nsga, rho: 0.8, adapt: false}  # the paper's fixed step
 contact: {cone: exact}
 bodies:
   - name: rod

@@ -2,7 +2,7 @@ percuss: 1
 title: 21 masses and springs that slide on a rough floor (Galvez et al., section 5.3)
 time: {step: 1.0e-3, end: 1.5}
 gravity: [0, 0, -9.81]
-integrator: {method: nsga, rho: 0.8}
+integrator: {method: nsga, rho: 0.8, adapt: false}  # the paper's fixed step
 contact: {cone: exact}
 nodes:
   - {repeat: 21, name: "m{i}", mass: 0.0025, position: [0, 0, 0], shift: [0.05, 0, 0]}

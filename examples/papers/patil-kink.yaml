@@ -2,7 +2,7 @@
 percuss: 1
 title: Point on a track with a 45 degree kink (Patil and Bruls, section 5.1)
 time: {step: 2.0e-3, end: 6}
-integrator: {method: nsga, rho: 0.98}
+integrator: {method: nsga, rho: 0.98, adapt: false}  # the paper's fixed step
 nodes:
   - {name: point, mass: 1, velocity: [1, 0, 0]}
 tracks:

@@ -3,7 +3,7 @@
 percuss: 1
 title: Chain of 100 masses against a wall (Fancello, section 5.4.3)
 time: {step: 1.0e-3, end: 3}
-integrator: {method: moreau-jean, theta: 0.5, rho: 0.82}
+integrator: {method: moreau-jean, theta: 0.5, rho: 0.82, adapt: false}  # the thesis's fixed step
 host: {coupling: force, method: multistep, rho: 0.82}
 output: {every: 5}
 nodes:

@@ -2,6 +2,7 @@ percuss: 1
 title: Ball that strikes both sides of a groove at once (Fancello, section 3.2.2)
 time: {step: 1.0e-3, end: 5}
 gravity: [0, 0, -9.81]
+integrator: {adapt: false}  # the thesis's fixed step
 nodes:
   - {name: ball, mass: 1, radius: 0.1, position: [0, 0, 1]}
 planes:  # tilted by 0.05 rad each

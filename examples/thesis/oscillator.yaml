@@ -4,7 +4,7 @@ percuss: 1
 title: Two-mass oscillator (Fancello, section 5.4.2)
 time: {step: 1.0e-3, end: 3}
 gravity: [0, 0, -10]
-integrator: {method: moreau-jean, theta: 0.5, rho: 0.82}
+integrator: {method: moreau-jean, theta: 0.5, rho: 0.82, adapt: false}  # the thesis's fixed step
 host: {coupling: force, method: multistep, rho: 0.82}
 nodes:
   - {name: lower, mass: 1, radius: 0.2, position: [0, 0, 1.001]}

@@ -5,6 +5,7 @@ percuss: 1
 title: Bouncing ball with a penalty law (Fancello, section 2.2)
 time: {step: 1.0e-5, end: 1.2}
 gravity: [0, 0, -9.81]
+integrator: {adapt: false}  # the thesis's fixed step
 output: {every: 20}
 nodes:
   - {name: ball, mass: 1, radius: 0.1, position: [0, 0, 1]}

@@ -2,6 +2,7 @@ percuss: 1
 title: Ball on a tilted plane with friction (Fancello, section 7.2.1)
 time: {step: 1.0e-3, end: 5}
 gravity: [0, 0, -9.81]
+integrator: {adapt: false}  # the thesis's fixed step
 contact: {cone: faceted, facets: 16}
 nodes:
   - {name: ball, mass: 1, radius: 0.1, position: [0, 0, 1]}

@@ -74,7 +74,8 @@ class ReportTest(Case):
         model = self.write("model.json", json.dumps(MODEL))
         self.percuss("run", model, "--monolithic", "-o", "<b>one")
         self.percuss("run", model, "--monolithic", "-o", "two", "--set", "planes.0.friction=0",
-                     "--set", "time={step: 0.02, end: 0.3}", "--set", "nodes.1.velocity=[1,0,-9]")
+                     "--set", "time={step: 0.02, end: 0.3}", "--set", "nodes.1.velocity=[1,0,-9]",
+                     "--set", "integrator.adapt=false")
         self.assertTrue((self.scratch / "two/report.html").exists())
         self.percuss("report", "<b>one", "two")
         found = self.inspect(self.scratch / "comparison.html")

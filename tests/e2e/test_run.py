@@ -174,7 +174,8 @@ class RunTest(Case):
 
     def test_a_coarse_step_is_warned_of(self):
         done = self.percuss("run", self.model, "--monolithic", "--set", "time.step=0.02",
-                            "--set", "integrator.gamma=0", "--set", "nodes.0.velocity=[0, 0, -8]")
+                            "--set", "integrator={gamma: 0, adapt: false}",
+                            "--set", "nodes.0.velocity=[0, 0, -8]")
         self.assertIn("Warning: Penetration reached", done.stderr)
 
     def test_an_impossible_inertia_is_warned_of(self):

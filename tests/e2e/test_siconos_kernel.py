@@ -59,6 +59,7 @@ class SiconosKernel(Case):
         path = EXAMPLES / "thesis" / f"{name}.yaml"
         model = yaml.safe_load(path.read_text(encoding="utf-8"))
         model["planes"][0].update(plane)
+        settings += ("integrator.adapt=false",)
         settings += tuple(f"planes.slope.{key}={value}" for key, value in plane.items())
         options = [word for setting in settings for word in ("--set", setting)]
         columns = read_columns(self.run_model(path, *options) / "nodes.csv")

@@ -46,9 +46,10 @@ class Walker(Case):
         self.assertIn(f"| {turn.distance:.3f} m |", script("gait.py", output))
 
     def test_a_facet_turns_friction_by_at_most_its_half_angle(self):
+        """The step is fixed, so that a row's force answers the slip in that row."""
         turn = self.walk(self.run_model(
             MODEL, "--monolithic", "--set", "time.end=2.35", "--set", "contact.cone=faceted",
-            "--set", "planes.floor.tangent=[1, 0.1, 0]"))
+            "--set", "planes.floor.tangent=[1, 0.1, 0]", "--set", "integrator.adapt=false"))
         self.assertGreater(turn.side_shares.mean(), 0.05)
         self.assertLess(turn.side_shares.max(), math.tan(math.pi / 16) + 1e-6)
 

@@ -27,14 +27,15 @@ static void write_scene(pcs_text *text, uint64_t seed, bool loaded) {
         pcs_text_format(text, "loads: [{repeat: %d, node: 'n{i}', force: [0, 0, 0]}]\n", NODES);
 }
 
-static rig open_scene(uint64_t seed, bool loaded, const char *solver) {
+static rig open_scene(uint64_t seed, bool loaded, const char *solver, bool adapt) {
     static const char *const cones[] = {"cone=exact", "facets=16", "facets=7", "facets=40"};
     pcs_text text = {0};
     write_scene(&text, seed, loaded);
-    rig r = rig_serve(read_model(pcs_text_string(&text),
-                                 "contact.%s contact.solver=%s integrator.substeps=%d",
-                                 cones[seed % 4], solver, seed % 5 ? 1 : 2),
-                      NULL);
+    rig r = rig_serve(
+        read_model(pcs_text_string(&text),
+                   "contact.%s contact.solver=%s integrator.substeps=%d integrator.adapt=%s",
+                   cones[seed % 4], solver, seed % 5 ? 1 : 2, adapt ? "true" : "false"),
+        NULL);
     pcs_text_free(&text);
     return r;
 }
@@ -51,20 +52,23 @@ static void check_same_contacts(const pcs_snapshot *found, const pcs_snapshot *e
     }
 }
 
-static void every_path_gives_the_same_motion(void) {
+/* Under step control the nodes of a mechanism share their steps, so it differs from the rest. */
+static void compare_paths(bool adapt) {
+    size_t count = adapt ? 3 : 4;
     for (uint64_t scene = 0; scene < 16; scene++) {
         /* In lanes; one by one; through a solver; and as a mechanism. */
-        rig paths[] = {open_scene(scene, false, "auto"), open_scene(scene, false, "auto"),
-                       open_scene(scene, false, "newton"), open_scene(scene, true, "auto")};
+        rig paths[] = {
+            open_scene(scene, false, "auto", adapt), open_scene(scene, false, "auto", adapt),
+            open_scene(scene, false, "newton", adapt), open_scene(scene, true, "auto", adapt)};
         uint64_t seed = scene;
         for (int step = 0; step < 200; step++) {
             double force[3 * NODES];
             for (size_t i = 0; i < sizeof force / sizeof *force; i++)
                 force[i] = test_random(&seed, -0.5, 0.5);
-            for (size_t i = 0; i < 4; i++)
+            for (size_t i = 0; i < count; i++)
                 rig_send(&paths[i], (pcs_request){.force = force, .tangent = i == 1});
         }
-        for (size_t i = 1; i < 4; i++) {
+        for (size_t i = 1; i < count; i++) {
             for (size_t node = 0; node < NODES; node++)
                 CHECK_BELOW(
                     v3_norm(v3_sub(rig_position(&paths[i], node), rig_position(paths, node))),
@@ -82,6 +86,14 @@ static void every_path_gives_the_same_motion(void) {
         for (size_t i = 0; i < 4; i++)
             rig_close(&paths[i]);
     }
+}
+
+static void every_path_gives_the_same_motion(void) {
+    compare_paths(false);
+}
+
+static void free_nodes_do_so_under_step_control(void) {
+    compare_paths(true);
 }
 
 static void threads_change_no_bit(void) {
@@ -120,8 +132,9 @@ static void a_step_allocates_nothing(void) {
     const char *models[] = {"thesis/double-impact.yaml", "thesis/oscillator.yaml",
                             "papers/galvez-pendulum-plate.yaml",
                             "papers/bruls-bouncing-pendulum.yaml"};
-    for (size_t i = 0; i < 4; i++) {
-        rig r = rig_open(read_model(models[i], "time.step=2e-3 time.end=1"));
+    for (size_t i = 0; i < 8; i++) {
+        rig r = rig_open(read_model(models[i / 2], "time.step=2e-3 time.end=1 integrator.adapt=%s",
+                                    i % 2 ? "true" : "false"));
         void *start = NULL;
         size_t size = 0, before = 0;
         CHECK(pcs_engine_save(r.engine, &start, &size, NULL) == PCS_OK);
@@ -138,5 +151,6 @@ static void a_step_allocates_nothing(void) {
     }
 }
 
-TEST_MAIN(TEST(every_path_gives_the_same_motion), TEST(threads_change_no_bit),
-          TEST(a_bad_number_is_found_anywhere_in_a_long_array), TEST(a_step_allocates_nothing))
+TEST_MAIN(TEST(every_path_gives_the_same_motion), TEST(free_nodes_do_so_under_step_control),
+          TEST(threads_change_no_bit), TEST(a_bad_number_is_found_anywhere_in_a_long_array),
+          TEST(a_step_allocates_nothing))

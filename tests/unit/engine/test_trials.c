@@ -122,7 +122,7 @@ static void the_tangent_is_free_flight_its_projection_or_zero(void) {
     rig_close(&r);
 }
 
-/* The jacobian must predict the answer to a slightly different force. */
+/* The jacobian must predict the answer to a slightly different force, at a fixed step. */
 static void check_prediction(rig *r, uint64_t *seed) {
     double force[9], change[9], predicted[18];
     for (size_t i = 0; i < 9; i++) {
@@ -154,7 +154,7 @@ static void the_jacobian_predicts_every_scheme(void) {
     for (size_t variant = 0; variant < 2 * METHOD_COUNT; variant++) {
         rig r = rig_serve(read_model(pair,
                                      "integrator.method=%s integrator.substeps=%d contact.cone=%s "
-                                     "nodes.c.velocity=[0.1,0.07,0]",
+                                     "integrator.adapt=false nodes.c.velocity=[0.1,0.07,0]",
                                      pcs_method_names[variant / 2], variant % 2 ? 3 : 1,
                                      variant % 4 ? "exact" : "faceted"),
                           NULL);

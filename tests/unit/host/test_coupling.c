@@ -33,9 +33,11 @@ static void the_oscillator_converges_to_the_closed_form(void) {
     }
 }
 
+/* Both take the same fixed steps. */
 static double distance_from_monolithic(const char *model, const char *settings, double h) {
-    run coupled = run_open(read_model(model, "time.step=%g %s", h, settings), &embedded);
-    run whole = run_open(read_model(model, "time.step=%g %s", h, settings), NULL);
+    const char *fixed = "integrator.adapt=false time.step=%g %s";
+    run coupled = run_open(read_model(model, fixed, h, settings), &embedded);
+    run whole = run_open(read_model(model, fixed, h, settings), NULL);
     double largest = 0;
     while (run_step(&coupled) && run_step(&whole))
         for (size_t i = 0; i < 3 * whole.now->node_count; i++)
@@ -172,12 +174,13 @@ static void a_joint_carries_a_stiff_spring_under_every_formula(void) {
         "springs: [{between: [block, {point: [0.1, 1, 0]}], stiffness: 1.0e+9}]\n";
     const char *methods[] = {"multistep", "hht"}, *couplings[] = {"force", "motion", "force"};
     for (size_t i = 0; i < 6; i++) {
-        run r = run_through(read_model(slider,
-                                       "host.method=%s integrator.method=%s "
-                                       "integrator.rho=0.6 integrator.project=true "
-                                       "host.coupling=%s",
-                                       methods[i % 2], methods[i % 2], couplings[i / 2]),
-                            i < 4 ? &embedded : NULL);
+        run r = run_through(
+            read_model(slider,
+                       "host.method=%s integrator.method=%s "
+                       "integrator.rho=0.6 integrator.project=true integrator.adapt=false "
+                       "host.coupling=%s",
+                       methods[i % 2], methods[i % 2], couplings[i / 2]),
+            i < 4 ? &embedded : NULL);
         CHECK_NEAR(r.now->bodies[0].position[0], -10 * 101 / 1e9, 1e-10);
         CHECK_NEAR(r.now->bodies[0].velocity[0], 0, 1e-9);
         run_close(&r);
@@ -201,7 +204,9 @@ static void the_ledger_holds_while_the_host_delivers_an_impact(void) {
 }
 
 static void a_kink_in_the_hosts_track_is_no_wrong_method(void) {
-    run r = run_through(read_model("papers/patil-kink.yaml", "host.coupling=motion"), &embedded);
+    run r = run_through(
+        read_model("papers/patil-kink.yaml", "integrator.adapt=true host.coupling=motion"),
+        &embedded);
     CHECK_NEAR(r.now->energy.kinetic, 0.25, 1e-12);
     run_close(&r);
 }
@@ -252,9 +257,10 @@ static void a_saved_run_goes_on_bit_for_bit(void) {
     for (int variant = 0; variant < 3; variant++) {
         const pcs_session_options *connection = variant < 2 ? &embedded : NULL;
         const char *coupling = variant == 1 ? "motion" : "force";
-        run first = run_open(
-            read_model("thesis/linked-masses.yaml", "time.end=1 host.coupling=%s", coupling),
-            connection);
+        run first =
+            run_open(read_model("thesis/linked-masses.yaml",
+                                "time.end=1 integrator.adapt=true host.coupling=%s", coupling),
+                     connection);
         while (first.now->totals.impacts == 0 && run_step(&first))
             ;
         pcs_archive saved = {0};

@@ -26,11 +26,12 @@ static void add_balls(scene *s, char name, const vec3 *centres, vec3 velocity, b
     }
 }
 
-static pcs_model *crowded_model(crowd kind, size_t method, const char *cone, uint64_t seed) {
+static pcs_model *crowded_model(crowd kind, size_t method, const char *cone, uint64_t seed,
+                                bool adapt) {
     in_case("%s, %s, %s", crowd_names[kind], pcs_method_names[method], cone);
     scene s = {0};
-    scene_add(&s, SETTINGS, "integrator: {method: %s}\ncontact: {cone: %s, facets: 8}",
-              pcs_method_names[method], cone);
+    scene_add(&s, SETTINGS, "integrator: {method: %s, adapt: %s}\ncontact: {cone: %s, facets: 8}",
+              pcs_method_names[method], adapt ? "true" : "false", cone);
     scene_add(&s, SETTINGS, "gravity: [0, 0, -9.81]");
     vec3 centres[LINKS];
     for (size_t i = 0; i < LINKS; i++) {
@@ -64,9 +65,9 @@ static void use_solver(rig *r, const char *name) {
     REQUIRE_OK(pcs_engine_set_solver(r->engine, name, &error), error);
 }
 
-/* Each step is tried with `lemke`, which gets W assembled, and again with `auto`. */
+/* Each fixed step is tried with `lemke`, which gets W assembled, and again with `auto`. */
 static void check_against(crowd kind, size_t method) {
-    rig r = rig_open(crowded_model(kind, method, "faceted", method));
+    rig r = rig_open(crowded_model(kind, method, "faceted", method, false));
     size_t crowded = 0, touching = 0;
     double off = 0;
     while (r.step < 20) {
@@ -118,7 +119,8 @@ static saved save(rig *r) {
 /* The second engine is new for every step, and first tries a long one, with other contacts. */
 static void a_resumed_and_retried_step_is_the_same_bit_for_bit(void) {
     for (size_t i = 0; i < (size_t)CROWDS * METHOD_COUNT; i++) {
-        rig r = rig_open(crowded_model(i % CROWDS, i / CROWDS, i % 2 ? "exact" : "faceted", i));
+        rig r =
+            rig_open(crowded_model(i % CROWDS, i / CROWDS, i % 2 ? "exact" : "faceted", i, true));
         while (r.step < 12) {
             saved before = save(&r);
             rig other = rig_open(r.model);
@@ -151,7 +153,8 @@ static uint64_t loaded_set(const pcs_snapshot *now) {
 /* A step is steady if the same contacts have carried load for a while. */
 static void a_steady_step_allocates_nothing(void) {
     for (size_t i = 0; i < (size_t)CROWDS * METHOD_COUNT; i++) {
-        rig r = rig_open(crowded_model(i % CROWDS, i / CROWDS, i % 2 ? "exact" : "faceted", i));
+        rig r =
+            rig_open(crowded_model(i % CROWDS, i / CROWDS, i % 2 ? "exact" : "faceted", i, true));
         size_t steady = 0, before = 0;
         while (steady < 15 && r.step < 500) {
             uint64_t set = loaded_set(r.now);
