@@ -97,8 +97,7 @@ pcs_step_error pcs_accuracy_judge(pcs_step *step) {
     double worst = measure(step, stress * 2 * h * h / (h + from->h), by_trend);
     if (worst <= pcs_room_to_double)
         return error;
-    bool coupled = step->interval.end.node_force || step->interval.end.frames;
-    error.likely = from->regular && to->regular && !coupled ? worst : 0;
+    error.likely = from->regular && to->regular && !pcs_step_has_host(step) ? worst : 0;
     find_change_of_force(step);
     measure(step, stress * h, by_force);
     size_t culprit = SIZE_MAX;

@@ -230,8 +230,8 @@ static pcs_status advance_once(pcs_control *c, pcs_error *error) {
     PCS_TRY(status);
 
     miss = pcs_accuracy_judge(step);
-    pcs_step_error overshoot = pcs_events_overshoot(step);
-    miss = overshoot.certain > pcs_max(miss.certain, pcs_room_to_double) ? overshoot : miss;
+    pcs_events_judge(step, &miss);
+    miss.likely = c->route->stepping ? 0 : miss.likely; /* the host answers its whole step */
     double worst = c->level < FINEST_FOR_LIKELY ? pcs_max(miss.certain, miss.likely) : miss.certain;
     if (worst > 1)
         return refine(c, miss.certain > 1 ? pcs_halvings_for(miss.certain) : 1, &miss, error);

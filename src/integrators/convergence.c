@@ -75,7 +75,7 @@ pcs_status pcs_convergence_assess(const pcs_step *step, pcs_convergence *progres
     if (!progress->done && progress->count >= step->scheme.max_iterations)
         return pcs_fail(error, PCS_NOT_CONVERGED,
                         "%s did not converge in %u iterations: \"%s\" still changes by %.3g m/s or "
-                        "rad/s; a smaller step may help",
+                        "rad/s",
                         progress->task, progress->count, restless_item(step), change);
     return PCS_OK;
 }

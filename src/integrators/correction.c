@@ -13,13 +13,15 @@ static pcs_status engage_contacts(pcs_step *step, bool *grew, pcs_error *error) 
     PCS_TRY(pcs_candidates_search(step, step->motions, 0, error));
     *grew = step->candidate_count > count;
     pcs_candidates_update(step);
+    bool gentle = step->scheme.splitting == PCS_SPLIT_JOINED && pcs_step_has_host(step);
+    double kept = gentle ? 1 - pcs_gentle_lift : 0;
     for (size_t i = 0; i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
         vec3 slip = pcs_geometry_slip(&candidate->start.near, &candidate->row.near,
                                       step->start_motions, step->motions);
         candidate->engaged = !candidate->watched;
         candidate->offset = pcs_row_to_local(&candidate->row, slip);
-        candidate->offset.x = candidate->row.near.gap;
+        candidate->offset.x = candidate->row.near.gap - kept * pcs_min(candidate->start.near.gap, 0);
     }
     return PCS_OK;
 }
@@ -83,7 +85,13 @@ pcs_status pcs_solve_correction(pcs_step *step, double weight, bool with_contact
             PCS_TRY(pcs_step_factor(step, &weights, error));
         if (with_contacts && (progress.refresh || changed))
             PCS_TRY(pcs_impulses_pose(step, PCS_POSITION, error));
-        PCS_TRY(pcs_impulses_solve(step, PCS_POSITION, error));
+        pcs_status status = pcs_impulses_solve(step, PCS_POSITION, error);
+        /* Friction can also jam the correction, which is then done without it. */
+        if (status == PCS_SOLVER_FAILED && !step->friction_held) {
+            step->friction_held = progress.refresh = true;
+            continue;
+        }
+        PCS_TRY(status);
         PCS_TRY(pcs_convergence_judge(step, &progress, error));
         pcs_step_add_multipliers(step, PCS_POSITION);
         pcs_step_shift(step);

@@ -7,8 +7,12 @@
 /* Sticking nearer than this share of a step to one of its ends is not worth a step of its own. */
 static const double sticking_margin = 0.02;
 
-/* Spheres that are left to time stepping may overlap by this share of their radii. */
-static const double deepest_overlap = 0.25;
+/* A contact that is left to time stepping should close by no more than the first times the accuracy
+ * in a step, and spheres must not by more than the second. Both are shares of the radii. */
+static const double sinking_allowance = 20, deepest_overlap = 0.25;
+
+/* Times the accuracy and the greatest speed so far. A faster return is a rattle between contacts. */
+static const double fastest_chatter = 30;
 
 /* The greatest speed so far of what the contact joins. */
 static double scale_of(const pcs_step *step, const pcs_candidate *candidate) {
@@ -87,7 +91,7 @@ pcs_status pcs_events_see(pcs_step *step, pcs_search *search, pcs_error *error) 
 /* The slip falls as it did in the last step, unless a host's force may change it. */
 double pcs_events_sticking(const pcs_step *step) {
     double h = step->interval.h, first = INFINITY;
-    if (!step->from->regular || step->interval.end.node_force || !(step->interval.least_share > 0))
+    if (!step->from->regular || pcs_step_has_host(step) || !(step->interval.least_share > 0))
         return first;
     for (size_t i = 0; i < step->candidate_count; i++) {
         const pcs_candidate *candidate = &step->candidates[i];
@@ -134,7 +138,8 @@ pcs_status pcs_events_strike(pcs_step *step, const pcs_interval *interval, doubl
     for (size_t i = 0; i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
         candidate->engaged = touches(step, candidate) || pcs_candidate_rests(step, candidate);
-        candidate->plastic = -candidate->before.x <= (1 + pcs_instant_share) * chatter;
+        double slow = fastest_chatter * step->scheme.accuracy * scale_of(step, candidate);
+        candidate->plastic = fabs(candidate->before.x) <= (1 + pcs_instant_share) * pcs_min(chatter, slow);
         candidate->memory.multiplier[PCS_VELOCITY] = (vec3){0};
     }
     PCS_TRY(pcs_solve_jump(step, 0, false, &moved, error));
@@ -147,22 +152,23 @@ pcs_status pcs_events_strike(pcs_step *step, const pcs_interval *interval, doubl
     return PCS_OK;
 }
 
-pcs_step_error pcs_events_overshoot(const pcs_step *step) {
-    pcs_step_error worst = {.cause = "moves so fast that it could pass through another node"};
+void pcs_events_judge(const pcs_step *step, pcs_step_error *error) {
     for (size_t i = 0; i < step->candidate_count; i++) {
         const pcs_candidate *candidate = &step->candidates[i];
-        pcs_contact_id id = candidate->memory.id;
-        if (id.kind != PCS_CONTACT_SPHERE || candidate->watched || candidate->before.x >= 0)
+        if (candidate->watched || candidate->before.x >= 0 || !pcs_material_is_rigid(candidate->start.material))
             continue;
+        pcs_contact_id id = candidate->memory.id;
         const pcs_node *nodes = step->dynamics->contacts->geometry.model->nodes;
-        double ratio = step->interval.h * candidate->before.x /
-                       (deepest_overlap * (nodes[id.a].radius + nodes[id.b].radius));
-        if (ratio * ratio > worst.certain) {
-            worst.certain = ratio * ratio;
-            worst.item = nodes[id.a].name;
-        }
+        bool spheres = id.kind == PCS_CONTACT_SPHERE;
+        double size = nodes[id.a].radius + (spheres ? nodes[id.b].radius : 0);
+        double travel = size > 0 ? step->interval.h * candidate->before.x / size : 0;
+        double passing = spheres ? travel / deepest_overlap : 0;
+        double sinking = travel / (sinking_allowance * step->scheme.accuracy);
+        error->likely = pcs_max(error->likely, sinking * sinking);
+        if (passing * passing > error->certain)
+            *error = (pcs_step_error){passing * passing, error->likely, nodes[id.a].name,
+                                      "moves so fast that it could pass through another node"};
     }
-    return worst;
 }
 
 /* A contact may sink by `accuracy` of this. */
@@ -175,7 +181,7 @@ static double size_of(const pcs_step *step, const pcs_candidate *candidate) {
 bool pcs_events_has_sunk(const pcs_step *step) {
     for (size_t i = 0; i < step->candidate_count; i++) {
         const pcs_candidate *candidate = &step->candidates[i];
-        const pcs_proximity *near = &candidate->row.near;
+        const pcs_proximity *near = &candidate->start.near;
         if (near->gap >= -pcs_drift_factor * near->rounding || !candidate->engaged)
             continue;
         double depth = -near->gap - step->interval.h * fabs(candidate->before.x);

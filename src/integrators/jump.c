@@ -86,7 +86,7 @@ pcs_status pcs_solve_jump(pcs_step *step, double weight, bool joined, double *mo
         /* Redundant contacts with friction can have several solutions, each of which shifts the
          * geometry in favour of another. With the geometry held, the iteration settles on one. */
         follow_contacts(step, joined && !step->geometry_held);
-        step->geometry_held |= joined && progress.cycling && step->engaged_count > 0;
+        step->geometry_held |= progress.cycling && step->engaged_count > 0;
         pcs_jump_residual(step, weight);
         /* Unless the jump moves the system, only the forces can change the matrix. */
         if (progress.count == 0 || (progress.refresh && (joined || weight != 0))) {

@@ -43,11 +43,7 @@ static bool is_forecast(const pcs_step *step, const pcs_candidate *candidate) {
 /* The velocity level alone would leave a contact wherever it has sunk to. If the contacts cannot
  * all be cleared, they stay. */
 static pcs_status lift_sunk_contacts(pcs_step *step, pcs_error *error) {
-    if (step->interval.whole == 0 || step->candidate_count == 0)
-        return PCS_OK;
-    pcs_candidates_place(step);
-    pcs_candidates_update(step);
-    if (!pcs_events_has_sunk(step))
+    if (step->interval.whole == 0 || !pcs_events_has_sunk(step))
         return PCS_OK;
     double moved = 0, h = step->interval.whole, end_weight = step->end_weight;
     step->friction_held = true;

@@ -89,13 +89,23 @@ static inline bool pcs_keeps_total_past(const pcs_dynamics *dynamics, const pcs_
            dynamics->equations > 0;
 }
 
+static inline bool pcs_step_has_host(const pcs_step *step) {
+    return step->interval.end.node_force || step->interval.end.frames;
+}
+
 static inline size_t pcs_step_order(const pcs_step *step) {
     return step->dynamics->dofs + step->dynamics->equations;
 }
 
-/* Of the end of the step, in the direction of the contacts' impulses. */
+/* Of the end of the step, in the direction of the contacts' impulses. nsga's paper takes the end
+ * alone, which turns a lasting contact's force into work of first order. Under control it takes the
+ * mean. */
 static inline double pcs_contact_end_weight(const pcs_step *step) {
-    return step->geometry_held ? 1 : step->end_weight;
+    if (step->geometry_held)
+        return 1;
+    bool mean = step->interval.whole > 0 && step->duration > 0 && !step->scheme.acceleration_level &&
+                step->scheme.splitting != PCS_SPLIT_JOINED;
+    return mean ? 0.5 : step->end_weight;
 }
 
 /* What the contact's law adds to its velocity, before passivity lowers that. */
@@ -134,8 +144,8 @@ bool pcs_events_foresee(const pcs_step *step, pcs_search *search);
 pcs_status pcs_events_see(pcs_step *step, pcs_search *search, pcs_error *error);
 /* How long after the start of the solved step a sliding contact stuck, or infinity. */
 double pcs_events_sticking(const pcs_step *step);
-/* How far spheres that the step does not watch go into one another. */
-pcs_step_error pcs_events_overshoot(const pcs_step *step);
+/* Adds the error of the impacts that the step did not watch. */
+void pcs_events_judge(const pcs_step *step, pcs_step_error *error);
 /* Whether a contact that the step held lies deeper than the accuracy allows. */
 bool pcs_events_has_sunk(const pcs_step *step);
 /* The impact of the contacts that touch. Those no faster than `chatter` do not rebound. */

@@ -273,12 +273,12 @@ static pcs_status reach_event(pcs_sweep *s, flight *f, double *at, double end) {
 }
 
 /* The velocity level alone would leave the node wherever it has sunk to. */
-static void lift(const pcs_sweep *s, flight *f) {
-    for (const pcs_contact *c = f->contacts.items; c < f->contacts.items + f->contacts.count; c++) {
+static void lift(const pcs_sweep *s, flight *f, double share) {
+    for (const pcs_contact *c = f->earlier; c < f->earlier + f->earlier_count; c++) {
         const pcs_plane *plane = &s->planes[c->pair.other];
-        double gap = gap_of(plane, f);
-        if (c->state != PCS_OPEN && gap < -pcs_drift_factor * rounding_of(plane, f))
-            f->position = v3_step(f->position, -gap, v3_load(plane->axes[0]));
+        double gap = gap_of(plane, f), opening = v3_dot(v3_load(plane->axes[0]), f->velocity);
+        if (c->state != PCS_OPEN && gap + s->h * opening < -pcs_drift_factor * rounding_of(plane, f))
+            f->position = v3_step(f->position, -share * gap, v3_load(plane->axes[0]));
     }
 }
 
@@ -292,6 +292,8 @@ static pcs_status fly(pcs_sweep *s, flight *f, const pcs_force_trial *trial) {
     f->rise = v3_sub(at_port(trial->force, port), first);
     f->force = v3_step(first, 1 / trial->h, at_port(trial->impulse, port));
     f->share = s->h / trial->h * f->node->per_mass;
+    if (s->adapt)
+        lift(s, f, trial->force ? pcs_gentle_lift : 1);
     for (uint32_t j = 0; j < s->substeps; j++) {
         double start = j * s->h, at = start, end = start + s->h;
         while (s->adapt && at < end && f->events < MOST_EVENTS)
@@ -301,8 +303,6 @@ static pcs_status fly(pcs_sweep *s, flight *f, const pcs_force_trial *trial) {
                 take(s, f,
                      &(piece){at, at == start ? s->h : end - at, .count = gather(s, f, FORECAST)}));
     }
-    if (s->adapt)
-        lift(s, f);
     s->sums.steps = f->steps > s->sums.steps ? f->steps : s->sums.steps;
     return isfinite(v3_sum_abs(f->position)) ? PCS_OK : PCS_NOT_CONVERGED;
 }
