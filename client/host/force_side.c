@@ -172,7 +172,7 @@ static pcs_status not_converged(const pcs_host *host, double size, pcs_error *er
                     "the coupling has not converged after %u exchanges, and is %.3g m/s off; %s",
                     host->exchanges, size,
                     host->model->host.tangent
-                        ? "a smaller step or host.coupling: motion may help"
+                        ? "host.coupling: motion may help"
                         : "without host.tangent it needs nodes that outweigh the host's impedance");
 }
 
@@ -223,7 +223,7 @@ static pcs_status iterate(pcs_host *host, pcs_request *request, const pcs_interv
     stride moves = {0};
     for (bool done = false; !done;) {
         PCS_TRY(pcs_host_exchange(host, request, reply, error));
-        PCS_TRY(pcs_host_failure(request, interval->end.t,
+        PCS_TRY(pcs_host_failure(host, interval->end.t,
                                  answer(host, reply, &moves, &done, error), error));
     }
     return PCS_OK;

@@ -19,7 +19,8 @@ static pcs_scheme scheme_of_host(const pcs_model *model) {
                         .parameter = formula == PCS_FORMULA_THETA ? 0.5 : model->host.rho,
                         .project = true,
                         .tolerance = model->integrator.tolerance,
-                        .max_iterations = model->integrator.max_iterations};
+                        .max_iterations = model->integrator.max_iterations,
+                        .accuracy = model->integrator.adapt ? model->integrator.accuracy : 0};
 }
 
 static bool in_force_coupling(const pcs_host *host) {
@@ -32,6 +33,7 @@ static bool take_memory(pcs_host *host, const pcs_scheme *scheme) {
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
         *vectors[i] = PCS_TAKE(&host->pool, double, 3 * model->server_node_count);
     host->reaction = PCS_TAKE(&host->pool, double, 6 * model->frame_count);
+    host->pace.inputs = PCS_TAKE(&host->pool, double, 6 * (model->server_node_count + model->frame_count));
     host->frames = PCS_TAKE(&host->pool, pcs_frame, model->frame_count);
     for (size_t i = 0; i < 2; i++)
         pcs_state_init(&host->states[i], &host->multibody->dynamics, scheme, &host->pool);
@@ -121,16 +123,20 @@ pcs_status pcs_host_exchange(pcs_host *host, pcs_request *request, pcs_reply *re
     request->frames = host->model->frame_count > 0 ? host->frames : NULL;
     request->snapshot = true;
     host->exchanges++;
-    return pcs_session_step(host->session, request, reply, error);
+    host->all_exchanges++;
+    PCS_TRY(pcs_session_step(host->session, request, reply, error));
+    request->restart = false;
+    pcs_pace_note(host, reply);
+    return PCS_OK;
 }
 
-pcs_status pcs_host_failure(const pcs_request *request, double t, pcs_status status,
+pcs_status pcs_host_failure(const pcs_host *host, double t, pcs_status status,
                             pcs_error *error) {
     if (status == PCS_OK || !error)
         return status;
     pcs_error cause = *error;
     return pcs_fail(error, status, "step %" PRIu64 " (t = %.9g s), in the host: %.900s",
-                    request->step, t, cause.message);
+                    host->row, t, cause.message);
 }
 
 /* A frame that no body stands for keeps its velocities, whatever work that takes. */
@@ -145,13 +151,17 @@ static double work_of_driven_frames(const pcs_host *host, const double *reaction
     return h * power;
 }
 
-pcs_status pcs_host_step(pcs_host *host, uint64_t step, double t, double h, pcs_reply *reply,
-                         pcs_error *error) {
-    pcs_request request = {.step = step, .h = h};
+pcs_status pcs_host_try(pcs_host *host, double t, double h, bool again, pcs_reply *reply,
+                        pcs_error *error) {
+    pcs_request request = {.step = host->steps + 1, .h = h, .restart = again && !in_force_coupling(host)};
     pcs_interval interval = {.start.t = t, .end.t = t + h, .h = h};
     host->exchanges = 0;
-    PCS_TRY(in_force_coupling(host) ? pcs_force_side_step(host, request, &interval, reply, error)
-                                    : pcs_motion_side_step(host, request, interval, reply, error));
+    return in_force_coupling(host) ? pcs_force_side_step(host, request, &interval, reply, error)
+                                   : pcs_motion_side_step(host, request, interval, reply, error);
+}
+
+void pcs_host_commit(pcs_host *host, const pcs_reply *reply, double h) {
+    host->steps++;
     host->energy.load_work += work_of_driven_frames(host, reply->reaction, h);
     if (host->step) {
         pcs_step_book(host->step, &host->energy, &host->totals);
@@ -159,7 +169,6 @@ pcs_status pcs_host_step(pcs_host *host, uint64_t step, double t, double h, pcs_
         host->next = host->now;
         host->now = done;
     }
-    return PCS_OK;
 }
 
 void pcs_host_archive(pcs_host *host, pcs_archive *archive) {
@@ -179,5 +188,12 @@ void pcs_host_archive(pcs_host *host, pcs_archive *archive) {
     pcs_archive_doubles(archive, host->reaction, listed);
     pcs_archive_optional_doubles(archive, "host.added_reaction",
                                  added > 0 ? host->reaction + listed : NULL, added);
+    pcs_pace_archive(&host->pace, archive);
+    /* The steps that the server has taken beyond one for each longest step. */
+    double extra = (double)(host->steps - host->row);
+    pcs_archive_optional_doubles(archive, "host.extra_steps", &extra, 1);
+    archive->failed |= !(extra >= 0 && extra < 0x1p53);
+    if (archive->reading && !archive->failed)
+        host->row = host->steps - (uint64_t)extra;
     pcs_archive_ledger(archive, &host->energy, &host->totals);
 }

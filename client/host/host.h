@@ -8,6 +8,15 @@
 
 #include <percuss/client.h>
 
+/* What the choice of steps goes by; see pace.c. */
+typedef struct pcs_pace {
+    double longest, wanted; /* lengths of a step */
+    double debt, least_speed;
+    double impact, seen; /* times: of the impact ahead, and of the first in the present attempt */
+    uint32_t load, failures;
+    double *inputs; /* the forces as they were at the start of the step */
+} pcs_pace;
+
 typedef struct pcs_host {
     const pcs_model *model;
     pcs_session *session;
@@ -19,7 +28,9 @@ typedef struct pcs_host {
     pcs_state *now, *next;
     pcs_energy energy; /* of its own items */
     pcs_totals totals;
-    uint32_t exchanges; /* in the last step */
+    pcs_pace pace;
+    uint64_t row, steps;               /* the longest step in progress, and the server's steps so far */
+    uint32_t exchanges, all_exchanges; /* in the last attempt, and in that longest step */
 
     /* The interface, with three numbers for each server node and six for each frame. */
     double *position, *velocity;
@@ -38,9 +49,19 @@ void pcs_host_free(pcs_host *host);
 /* What to open the session with. */
 pcs_start pcs_host_start(pcs_host *host);
 
-/* One step from time t. `reply` is the step's last, and has a snapshot. */
-pcs_status pcs_host_step(pcs_host *host, uint64_t step, double t, double h, pcs_reply *reply,
+/* Begins the next longest step. */
+void pcs_pace_begin(pcs_host *host, double longest);
+/* Takes one step from time t, of a length `*h` up to `rest`. `reply` is the step's last, and has a
+ * snapshot. pcs_host_commit must follow. */
+pcs_status pcs_pace_step(pcs_host *host, double t, double rest, double *h, pcs_reply *reply,
                          pcs_error *error);
+void pcs_pace_note(pcs_host *host, const pcs_reply *reply);
+void pcs_pace_archive(pcs_pace *pace, pcs_archive *archive);
+
+/* One attempt at a step; `again` if it is not the first. */
+pcs_status pcs_host_try(pcs_host *host, double t, double h, bool again, pcs_reply *reply,
+                        pcs_error *error);
+void pcs_host_commit(pcs_host *host, const pcs_reply *reply, double h);
 void pcs_host_archive(pcs_host *host, pcs_archive *archive);
 
 /* For the two couplings. */
@@ -58,7 +79,7 @@ void pcs_host_apply(pcs_host *host, pcs_instant at, const double *force, const d
 pcs_status pcs_host_exchange(pcs_host *host, pcs_request *request, pcs_reply *reply,
                              pcs_error *error);
 /* Puts the step and its time ahead of an error of the host's own. */
-pcs_status pcs_host_failure(const pcs_request *request, double t, pcs_status status,
+pcs_status pcs_host_failure(const pcs_host *host, double t, pcs_status status,
                             pcs_error *error);
 
 bool pcs_force_side_init(pcs_host *host);

@@ -20,7 +20,7 @@ bool pcs_merged_init(pcs_merged *merged, pcs_host *host, const pcs_snapshot *ser
 }
 
 void pcs_merged_free(pcs_merged *merged) {
-    free(merged->contacts);
+    free(merged->contacts.items);
 }
 
 static bool is_hosts(const pcs_host *host, pcs_side side) {
@@ -39,7 +39,7 @@ static bool fits(const pcs_host *host, const pcs_snapshot *server) {
            server->joint_count >= joints;
 }
 
-static void merge_items(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server) {
+static void merge_items(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server, double elapsed) {
     const pcs_model *model = host->model;
     const pcs_multibody *multibody = host->multibody;
     pcs_instant at = pcs_instant_of(host->now, server->t);
@@ -57,15 +57,25 @@ static void merge_items(pcs_merged *merged, const pcs_host *host, const pcs_snap
                                 ? pcs_mover_frame(multibody->body_movers[i], &at)
                                 : server->bodies[served++];
     pcs_multibody_joint_states(multibody, &at, host->now->effort, merged->host_joints);
-    for (size_t i = 0, own = 0, served = 0; i < model->joint_count; i++)
-        memcpy(merged->joints + 2 * i,
-               is_hosts(host, model->joints[i].side) ? merged->host_joints + 2 * own++
-                                                     : server->joints + 2 * served++,
-               2 * sizeof *merged->joints);
+    double share = elapsed > 0 ? server->h / (elapsed + server->h) : 1;
+    for (size_t i = 0, own = 0, served = 0; i < model->joint_count; i++) {
+        const double *joint = is_hosts(host, model->joints[i].side) ? merged->host_joints + 2 * own++
+                                                     : server->joints + 2 * served++;
+        merged->joints[2 * i] = joint[0];
+        merged->joints[2 * i + 1] = share * joint[1] + (1 - share) * merged->joints[2 * i + 1];
+    }
     for (size_t i = 0; i < 6 * model->plane_count; i++)
         merged->planes[i] = server->planes[i];
+}
+
+static bool merge_contacts(pcs_contact_list *list, const pcs_snapshot *server, bool first) {
+    list->count = first ? 0 : list->count;
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i].state = PCS_OPEN;
     for (size_t i = 0; i < server->contact_count; i++)
-        merged->contacts[i] = server->contacts[i];
+        if (!pcs_log_contact(list, server->contacts[i]))
+            return false;
+    return true;
 }
 
 /* The two sides' work on each other should cancel; what does not is left unexplained. */
@@ -80,16 +90,16 @@ static pcs_energy total_energy(const pcs_energy *a, const pcs_energy *b, double 
     return total;
 }
 
-pcs_status pcs_merge(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server,
+pcs_status pcs_merge(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server, double elapsed,
                      pcs_error *error) {
     const pcs_model *model = host->model;
     if (!fits(host, server))
         return pcs_fail(error, PCS_IO_ERROR, "the server's snapshot does not fit the model");
-    if (!PCS_RESERVE(merged->contacts, merged->contact_capacity, server->contact_count))
+    if (!merge_contacts(&merged->contacts, server, elapsed == 0))
         return pcs_out_of_memory(error);
-    merge_items(merged, host, server);
+    merge_items(merged, host, server, elapsed);
     merged->snapshot = (pcs_snapshot){
-        .step = server->step,
+        .step = host->row,
         .t = server->t,
         .h = server->h,
         .node_count = model->node_count,
@@ -101,12 +111,14 @@ pcs_status pcs_merge(pcs_merged *merged, const pcs_host *host, const pcs_snapsho
         .planes = merged->planes,
         .joint_count = model->joint_count,
         .joints = merged->joints,
-        .contact_count = server->contact_count,
-        .contacts = merged->contacts,
+        .contact_count = merged->contacts.count,
+        .contacts = merged->contacts.items,
         .energy = total_energy(&server->energy, &host->energy, merged->initial_energy),
         .totals = server->totals,
         .warning_count = host->notes.count,
         .warnings = host->notes.items};
+    if (server->totals.substeps < host->totals.substeps)
+        merged->snapshot.totals.substeps = host->totals.substeps;
     merged->snapshot.totals.max_joint_error =
         pcs_max(server->totals.max_joint_error, host->totals.max_joint_error);
     return PCS_OK;

@@ -10,14 +10,14 @@ typedef struct pcs_merged {
     double initial_energy;
     double *position, *velocity, *planes, *joints, *host_joints;
     pcs_frame *bodies;
-    pcs_contact *contacts;
-    size_t contact_capacity;
+    pcs_contact_list contacts;
 } pcs_merged;
 
 /* Adds the server's warnings to the host's. False if memory ran out. */
 bool pcs_merged_init(pcs_merged *merged, pcs_host *host, const pcs_snapshot *server);
 void pcs_merged_free(pcs_merged *merged);
-pcs_status pcs_merge(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server,
+/* The impulses and efforts of the last `elapsed` seconds are kept in it. */
+pcs_status pcs_merge(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server, double elapsed,
                      pcs_error *error);
 
 #endif

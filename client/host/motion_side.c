@@ -103,7 +103,7 @@ pcs_status pcs_motion_side_step(pcs_host *host, pcs_request request, pcs_interva
     if (host->step)
         pcs_outer_begin(host->step, &interval, host->now, host->next, false);
     if (host->step && side->mobility) {
-        PCS_TRY(pcs_host_failure(&request, interval.end.t,
+        PCS_TRY(pcs_host_failure(host, interval.end.t,
                                  find_mobility(host, &end, interval.h, error), error));
         request.mobility = side->mobility;
     }
@@ -116,7 +116,7 @@ pcs_status pcs_motion_side_step(pcs_host *host, pcs_request request, pcs_interva
         bool changed = take(host->force, reply->force, forces);
         changed |= take(host->reaction, reply->reaction, loads);
         if (host->step && (changed || host->exchanges == 1))
-            PCS_TRY(pcs_host_failure(&request, interval.end.t,
+            PCS_TRY(pcs_host_failure(host, interval.end.t,
                                      solve_under_forces(host, &interval, error), error));
     } while (!reply->converged);
     return PCS_OK;

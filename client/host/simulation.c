@@ -56,6 +56,7 @@ static pcs_status connect_host(pcs_simulation *self, pcs_session_options options
     options.no_results = true;
     PCS_TRY(pcs_session_open(&options, &self->host.session, error));
     const pcs_snapshot *start = pcs_session_describe(self->host.session)->start;
+    self->host.row = self->host.steps = start->step;
     return pcs_merged_init(&self->merged, &self->host, start) ? PCS_OK : pcs_out_of_memory(error);
 }
 
@@ -79,7 +80,7 @@ static pcs_status start(pcs_simulation *self, const pcs_session_options *connect
     self->snapshot = self->engine ? pcs_engine_snapshot(self->engine) : &self->merged.snapshot;
     if (self->engine)
         return self->snapshot ? PCS_OK : pcs_out_of_memory(error);
-    return pcs_merge(&self->merged, &self->host, pcs_session_describe(self->host.session)->start,
+    return pcs_merge(&self->merged, &self->host, pcs_session_describe(self->host.session)->start, 0,
                      error);
 }
 
@@ -95,14 +96,27 @@ pcs_status pcs_simulation_open(const pcs_model *model, const pcs_session_options
     return status;
 }
 
+/* The snapshot is of the longest step, with the impulses of all the host's steps in it. */
+static pcs_status advance_host(pcs_simulation *self, double longest, pcs_error *error) {
+    pcs_host *host = &self->host;
+    host->row++;
+    pcs_pace_begin(host, longest);
+    for (double rest = longest, h = 0; rest > 0; rest -= h) {
+        pcs_reply reply;
+        PCS_TRY(pcs_pace_step(host, self->merged.snapshot.t, rest, &h, &reply, error));
+        pcs_host_commit(host, &reply, h);
+        PCS_TRY(pcs_merge(&self->merged, host, reply.snapshot, longest - rest, error));
+    }
+    self->merged.snapshot.h = longest;
+    return PCS_OK;
+}
+
 static pcs_status advance(pcs_simulation *self, pcs_error *error) {
     uint64_t step = self->snapshot->step + 1;
-    double t = self->snapshot->t, h = pcs_model_step_length(self->model, step);
+    double h = pcs_model_step_length(self->model, step);
+    if (!self->engine)
+        return advance_host(self, h, error);
     pcs_reply reply;
-    if (!self->engine) {
-        PCS_TRY(pcs_host_step(&self->host, step, t, h, &reply, error));
-        return pcs_merge(&self->merged, &self->host, reply.snapshot, error);
-    }
     pcs_request request = {.step = step, .h = h, .snapshot = true};
     PCS_TRY(pcs_engine_step(self->engine, &request, &reply, error));
     self->snapshot = reply.snapshot;
@@ -120,7 +134,7 @@ const pcs_snapshot *pcs_simulation_snapshot(const pcs_simulation *simulation) {
 }
 
 uint32_t pcs_simulation_exchanges(const pcs_simulation *simulation) {
-    return simulation->host.exchanges;
+    return simulation->host.all_exchanges;
 }
 
 const char *pcs_simulation_solver(const pcs_simulation *simulation) {

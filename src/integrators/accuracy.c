@@ -14,8 +14,8 @@
 /* A body turns by at most this in a step [rad], so that its rotation vector stays unambiguous. */
 static const double largest_turn = 1;
 
-/* Where a penalty law sets in, the error of energy is the whole change of trend, not a twelfth. */
-static const double kink_weight = 12;
+/* With no debt, impacts are located down to the second times the accuracy. */
+static const double most_debt = 96, least_share = 0.1;
 
 void pcs_accuracy_begin(pcs_step *step, const pcs_state *from, double longest) {
     const pcs_dynamics *dynamics = step->dynamics;
@@ -54,7 +54,7 @@ static void update_scales(pcs_step *step, pcs_step_error *error) {
         if (v3_dot(spin, spin) > error->certain)
             *error =
                 (pcs_step_error){v3_dot(spin, spin), 0,
-                                 dynamics->methods->name_of(dynamics, part->dof), "spins too fast"};
+                                 dynamics->methods->name_of(dynamics, part->dof), "spins too fast", 0};
     }
 }
 
@@ -91,10 +91,11 @@ pcs_step_error pcs_accuracy_judge(pcs_step *step) {
     pcs_step_error error = {0};
     double h = step->interval.h, *by_trend = step->delta, *by_force = step->drift;
     update_scales(step, &error);
-    double stress = step->kinked ? kink_weight : 1;
+    double stress = step->kinked ? pcs_kink_weight : 1;
     for (size_t i = 0; i < dynamics->dofs; i++)
         step->spare[i] = to->trend[i] - from->trend[i];
     double worst = measure(step, stress * 2 * h * h / (h + from->h), by_trend);
+    error.trend = worst;
     if (worst <= pcs_room_to_double)
         return error;
     error.likely = from->regular && to->regular && !pcs_step_has_host(step) ? worst : 0;
@@ -112,6 +113,29 @@ pcs_step_error pcs_accuracy_judge(pcs_step *step) {
             "is under a force that changes too quickly, as from a very stiff spring or penalty law";
     }
     return error;
+}
+
+pcs_step_error pcs_accuracy_judge_detail(const pcs_step *step, double t, double h) {
+    pcs_step_error miss = {.cause = "follows a function of time with too short a feature"};
+    double ratio = h / step->dynamics->methods->detail(step->dynamics, t, t + h, &miss.item);
+    miss.certain = ratio * ratio * (1 - pcs_instant_share);
+    return miss;
+}
+
+pcs_status pcs_accuracy_refuse(const pcs_step_error *miss, double t, double h, pcs_error *error) {
+    return pcs_fail(error, PCS_NOT_CONVERGED,
+                    "\"%s\" %s: at t = %.9g s even a step of %.3g s, the shortest that time.step "
+                    "allows, misses integrator.accuracy",
+                    miss->item, miss->cause, t, h);
+}
+
+double pcs_accuracy_greatest_speed(const pcs_step *step) {
+    return pcs_largest(step->past_scales, step->dynamics->part_count);
+}
+
+double pcs_least_share(double accuracy, double debt) {
+    double least = least_share * accuracy, load = debt / most_debt;
+    return load <= 0 ? least : load < 1 ? pow(least, 1 - load) : 0;
 }
 
 uint32_t pcs_halvings_for(double error) {

@@ -4,12 +4,6 @@
 
 #include <stdlib.h>
 
-/* Each located event adds one to a state's debt, and each step pays off a little. The slowest
- * impact that is located rises with the debt, from this share of the accuracy to the greatest speed
- * so far. So where impacts are many the slow ones are left to time stepping, and the cost stays
- * bounded. */
-static const double most_debt = 96, repayment = 0.125, least_share = 0.1;
-
 /* A step shorter than this share of a whole one says little of the trend. */
 static const double sliver = 0.05;
 
@@ -161,32 +155,17 @@ static double choose_limit(pcs_control *c) {
     c->level = planned.level > c->level ? planned.level : c->level;
     double count = (double)c->route->substeps * (double)(1U << c->level);
     double limit = (floor(c->share * count + 0.1 * pcs_instant_share) + 1) / count;
-    double load = c->route->stepping ? 1 : c->debt / most_debt,
-           least = least_share * c->step->scheme.accuracy;
     c->interval.whole = c->route->h / count;
-    c->interval.least_share = load <= 0 ? least : load < 1 ? pow(least, 1 - load) : 0;
+    c->interval.least_share = c->route->stepping ? 0 : pcs_least_share(c->step->scheme.accuracy, c->debt);
     return pcs_min(limit, planned.share);
 }
 
 static pcs_status refine(pcs_control *c, uint32_t halvings, const pcs_step_error *miss,
                          pcs_error *error) {
     if (c->level == PCS_FINEST_LEVEL)
-        return pcs_fail(error, PCS_NOT_CONVERGED,
-                        "\"%s\" %s: at t = %.9g s even a step of %.3g s, the shortest that "
-                        "time.step allows, misses integrator.accuracy",
-                        miss->item, miss->cause, c->interval.start.t, c->interval.whole);
+        return pcs_accuracy_refuse(miss, c->interval.start.t, c->interval.whole, error);
     c->level = c->level + halvings < PCS_FINEST_LEVEL ? c->level + halvings : PCS_FINEST_LEVEL;
     return PCS_OK;
-}
-
-/* A step must not pass over a feature of what is prescribed. */
-static pcs_step_error judge_detail(const pcs_control *c, double limit) {
-    const pcs_dynamics *dynamics = c->step->dynamics;
-    double t = c->interval.start.t, h = (limit - c->share) * c->route->h;
-    pcs_step_error miss = {.cause = "follows a function of time with too short a feature"};
-    double ratio = h / dynamics->methods->detail(dynamics, t, t + h, &miss.item);
-    miss.certain = ratio * ratio * (1 - pcs_instant_share);
-    return miss;
 }
 
 static pcs_status keep_mark(pcs_control *c, pcs_error *error) {
@@ -209,7 +188,7 @@ static void coarsen(pcs_control *c, double worst) {
 static pcs_status advance_once(pcs_control *c, pcs_error *error) {
     pcs_step *step = c->step;
     double limit = choose_limit(c);
-    pcs_step_error miss = judge_detail(c, limit);
+    pcs_step_error miss = pcs_accuracy_judge_detail(step, c->interval.start.t, (limit - c->share) * c->route->h);
     if (miss.certain > 1)
         return refine(c, 1, &miss, error);
 
@@ -236,7 +215,7 @@ static pcs_status advance_once(pcs_control *c, pcs_error *error) {
     if (worst > 1)
         return refine(c, miss.certain > 1 ? pcs_halvings_for(miss.certain) : 1, &miss, error);
     step->to->regular &= !isfinite(sticking) && step->interval.h > sliver * c->interval.whole;
-    c->debt = pcs_max(c->debt - repayment, 0);
+    c->debt = pcs_max(c->debt - pcs_repayment, 0);
     PCS_TRY(accept(c, end_of(c, &search, limit), error));
     if (search.length < search.rest)
         return strike(c, search.chatter, error);

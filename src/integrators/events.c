@@ -167,7 +167,7 @@ void pcs_events_judge(const pcs_step *step, pcs_step_error *error) {
         error->likely = pcs_max(error->likely, sinking * sinking);
         if (passing * passing > error->certain)
             *error = (pcs_step_error){passing * passing, error->likely, nodes[id.a].name,
-                                      "moves so fast that it could pass through another node"};
+                                      "moves so fast that it could pass through another node", 0};
     }
 }
 
