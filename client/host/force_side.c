@@ -223,8 +223,8 @@ static pcs_status iterate(pcs_host *host, pcs_request *request, const pcs_interv
     stride moves = {0};
     for (bool done = false; !done;) {
         PCS_TRY(pcs_host_exchange(host, request, reply, error));
-        PCS_TRY(pcs_host_failure(host, interval->end.t,
-                                 answer(host, reply, &moves, &done, error), error));
+        PCS_TRY(pcs_host_failure(host, interval->end.t, answer(host, reply, &moves, &done, error),
+                                 error));
     }
     return PCS_OK;
 }

@@ -33,7 +33,8 @@ static bool take_memory(pcs_host *host, const pcs_scheme *scheme) {
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
         *vectors[i] = PCS_TAKE(&host->pool, double, 3 * model->server_node_count);
     host->reaction = PCS_TAKE(&host->pool, double, 6 * model->frame_count);
-    host->pace.inputs = PCS_TAKE(&host->pool, double, 6 * (model->server_node_count + model->frame_count));
+    host->pace.inputs =
+        PCS_TAKE(&host->pool, double, 6 * (model->server_node_count + model->frame_count));
     host->frames = PCS_TAKE(&host->pool, pcs_frame, model->frame_count);
     for (size_t i = 0; i < 2; i++)
         pcs_state_init(&host->states[i], &host->multibody->dynamics, scheme, &host->pool);
@@ -130,13 +131,12 @@ pcs_status pcs_host_exchange(pcs_host *host, pcs_request *request, pcs_reply *re
     return PCS_OK;
 }
 
-pcs_status pcs_host_failure(const pcs_host *host, double t, pcs_status status,
-                            pcs_error *error) {
+pcs_status pcs_host_failure(const pcs_host *host, double t, pcs_status status, pcs_error *error) {
     if (status == PCS_OK || !error)
         return status;
     pcs_error cause = *error;
-    return pcs_fail(error, status, "step %" PRIu64 " (t = %.9g s), in the host: %.900s",
-                    host->row, t, cause.message);
+    return pcs_fail(error, status, "step %" PRIu64 " (t = %.9g s), in the host: %.900s", host->row,
+                    t, cause.message);
 }
 
 /* A frame that no body stands for keeps its velocities, whatever work that takes. */
@@ -153,7 +153,8 @@ static double work_of_driven_frames(const pcs_host *host, const double *reaction
 
 pcs_status pcs_host_try(pcs_host *host, double t, double h, bool again, pcs_reply *reply,
                         pcs_error *error) {
-    pcs_request request = {.step = host->steps + 1, .h = h, .restart = again && !in_force_coupling(host)};
+    pcs_request request = {
+        .step = host->steps + 1, .h = h, .restart = again && !in_force_coupling(host)};
     pcs_interval interval = {.start.t = t, .end.t = t + h, .h = h};
     host->exchanges = 0;
     return in_force_coupling(host) ? pcs_force_side_step(host, request, &interval, reply, error)

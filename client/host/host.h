@@ -29,7 +29,7 @@ typedef struct pcs_host {
     pcs_energy energy; /* of its own items */
     pcs_totals totals;
     pcs_pace pace;
-    uint64_t row, steps;               /* the longest step in progress, and the server's steps so far */
+    uint64_t row, steps; /* the longest step in progress, and the server's steps so far */
     uint32_t exchanges, all_exchanges; /* in the last attempt, and in that longest step */
 
     /* The interface, with three numbers for each server node and six for each frame. */
@@ -79,8 +79,7 @@ void pcs_host_apply(pcs_host *host, pcs_instant at, const double *force, const d
 pcs_status pcs_host_exchange(pcs_host *host, pcs_request *request, pcs_reply *reply,
                              pcs_error *error);
 /* Puts the step and its time ahead of an error of the host's own. */
-pcs_status pcs_host_failure(const pcs_host *host, double t, pcs_status status,
-                            pcs_error *error);
+pcs_status pcs_host_failure(const pcs_host *host, double t, pcs_status status, pcs_error *error);
 
 bool pcs_force_side_init(pcs_host *host);
 void pcs_force_side_free(struct pcs_force_side *side);

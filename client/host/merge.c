@@ -39,7 +39,8 @@ static bool fits(const pcs_host *host, const pcs_snapshot *server) {
            server->joint_count >= joints;
 }
 
-static void merge_items(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server, double elapsed) {
+static void merge_items(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server,
+                        double elapsed) {
     const pcs_model *model = host->model;
     const pcs_multibody *multibody = host->multibody;
     pcs_instant at = pcs_instant_of(host->now, server->t);
@@ -59,8 +60,9 @@ static void merge_items(pcs_merged *merged, const pcs_host *host, const pcs_snap
     pcs_multibody_joint_states(multibody, &at, host->now->effort, merged->host_joints);
     double share = elapsed > 0 ? server->h / (elapsed + server->h) : 1;
     for (size_t i = 0, own = 0, served = 0; i < model->joint_count; i++) {
-        const double *joint = is_hosts(host, model->joints[i].side) ? merged->host_joints + 2 * own++
-                                                     : server->joints + 2 * served++;
+        const double *joint = is_hosts(host, model->joints[i].side)
+                                  ? merged->host_joints + 2 * own++
+                                  : server->joints + 2 * served++;
         merged->joints[2 * i] = joint[0];
         merged->joints[2 * i + 1] = share * joint[1] + (1 - share) * merged->joints[2 * i + 1];
     }
@@ -90,8 +92,8 @@ static pcs_energy total_energy(const pcs_energy *a, const pcs_energy *b, double 
     return total;
 }
 
-pcs_status pcs_merge(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server, double elapsed,
-                     pcs_error *error) {
+pcs_status pcs_merge(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server,
+                     double elapsed, pcs_error *error) {
     const pcs_model *model = host->model;
     if (!fits(host, server))
         return pcs_fail(error, PCS_IO_ERROR, "the server's snapshot does not fit the model");

@@ -17,7 +17,7 @@ typedef struct pcs_merged {
 bool pcs_merged_init(pcs_merged *merged, pcs_host *host, const pcs_snapshot *server);
 void pcs_merged_free(pcs_merged *merged);
 /* The impulses and efforts of the last `elapsed` seconds are kept in it. */
-pcs_status pcs_merge(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server, double elapsed,
-                     pcs_error *error);
+pcs_status pcs_merge(pcs_merged *merged, const pcs_host *host, const pcs_snapshot *server,
+                     double elapsed, pcs_error *error);
 
 #endif

@@ -103,8 +103,8 @@ pcs_status pcs_motion_side_step(pcs_host *host, pcs_request request, pcs_interva
     if (host->step)
         pcs_outer_begin(host->step, &interval, host->now, host->next, false);
     if (host->step && side->mobility) {
-        PCS_TRY(pcs_host_failure(host, interval.end.t,
-                                 find_mobility(host, &end, interval.h, error), error));
+        PCS_TRY(pcs_host_failure(host, interval.end.t, find_mobility(host, &end, interval.h, error),
+                                 error));
         request.mobility = side->mobility;
     }
     request.position = host->position;

@@ -30,7 +30,8 @@ static double impact_step(const pcs_host *host) {
 
 void pcs_pace_note(pcs_host *host, const pcs_reply *reply) {
     pcs_pace *pace = &host->pace;
-    for (const pcs_impact *impact = reply->impacts; impact < reply->impacts + reply->impact_count; impact++)
+    for (const pcs_impact *impact = reply->impacts; impact < reply->impacts + reply->impact_count;
+         impact++)
         if (impact->speed > pace->least_speed)
             pace->seen = pcs_min(pace->seen, impact->time);
 }

@@ -13,8 +13,8 @@ typedef struct pcs_approach {
 /* Instants nearer than this share of a step count as one. */
 static const double pcs_instant_share = 1e-4;
 
-/* A host's springs and rods do not follow a node that is lifted out of a contact. So under a host it
- * is lifted by only this share of its depth in a step, which they can follow. */
+/* A host's springs and rods do not follow a node that is lifted out of a contact. So under a host
+ * it is lifted by only this share of its depth in a step, which they can follow. */
 static const double pcs_gentle_lift = 0.03;
 
 static inline bool pcs_is_touching(pcs_approach at, double rounding, double h) {

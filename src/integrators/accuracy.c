@@ -52,9 +52,9 @@ static void update_scales(pcs_step *step, pcs_step_error *error) {
         *scale = pcs_max(*scale, speeds[i]);
         vec3 spin = part->turns ? v3_scale(turn, v3_load(step->to->v + part->dof + 3)) : (vec3){0};
         if (v3_dot(spin, spin) > error->certain)
-            *error =
-                (pcs_step_error){v3_dot(spin, spin), 0,
-                                 dynamics->methods->name_of(dynamics, part->dof), "spins too fast", 0};
+            *error = (pcs_step_error){v3_dot(spin, spin), 0,
+                                      dynamics->methods->name_of(dynamics, part->dof),
+                                      "spins too fast", 0};
     }
 }
 

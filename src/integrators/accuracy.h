@@ -13,7 +13,7 @@ typedef struct pcs_step_error {
     double certain; /* it falls with h across any event too, so it can always be met */
     double likely;  /* it may be an unforeseen impulse's, so it is met only up to a point */
     const char *item, *cause; /* of the first */
-    double trend; /* the second, even where impulses are known to act */
+    double trend;             /* the second, even where impulses are known to act */
 } pcs_step_error;
 
 /* Begins the attempts at a longest step from `from`. */

@@ -156,7 +156,8 @@ static double choose_limit(pcs_control *c) {
     double count = (double)c->route->substeps * (double)(1U << c->level);
     double limit = (floor(c->share * count + 0.1 * pcs_instant_share) + 1) / count;
     c->interval.whole = c->route->h / count;
-    c->interval.least_share = c->route->stepping ? 0 : pcs_least_share(c->step->scheme.accuracy, c->debt);
+    c->interval.least_share =
+        c->route->stepping ? 0 : pcs_least_share(c->step->scheme.accuracy, c->debt);
     return pcs_min(limit, planned.share);
 }
 
@@ -188,7 +189,8 @@ static void coarsen(pcs_control *c, double worst) {
 static pcs_status advance_once(pcs_control *c, pcs_error *error) {
     pcs_step *step = c->step;
     double limit = choose_limit(c);
-    pcs_step_error miss = pcs_accuracy_judge_detail(step, c->interval.start.t, (limit - c->share) * c->route->h);
+    pcs_step_error miss =
+        pcs_accuracy_judge_detail(step, c->interval.start.t, (limit - c->share) * c->route->h);
     if (miss.certain > 1)
         return refine(c, 1, &miss, error);
 

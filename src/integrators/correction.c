@@ -21,7 +21,8 @@ static pcs_status engage_contacts(pcs_step *step, bool *grew, pcs_error *error) 
                                       step->start_motions, step->motions);
         candidate->engaged = !candidate->watched;
         candidate->offset = pcs_row_to_local(&candidate->row, slip);
-        candidate->offset.x = candidate->row.near.gap - kept * pcs_min(candidate->start.near.gap, 0);
+        candidate->offset.x =
+            candidate->row.near.gap - kept * pcs_min(candidate->start.near.gap, 0);
     }
     return PCS_OK;
 }

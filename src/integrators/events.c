@@ -11,7 +11,8 @@ static const double sticking_margin = 0.02;
  * in a step, and spheres must not by more than the second. Both are shares of the radii. */
 static const double sinking_allowance = 20, deepest_overlap = 0.25;
 
-/* Times the accuracy and the greatest speed so far. A faster return is a rattle between contacts. */
+/* Times the accuracy and the greatest speed so far. A faster return is a rattle between contacts.
+ */
 static const double fastest_chatter = 30;
 
 /* The greatest speed so far of what the contact joins. */
@@ -139,7 +140,8 @@ pcs_status pcs_events_strike(pcs_step *step, const pcs_interval *interval, doubl
         pcs_candidate *candidate = &step->candidates[i];
         candidate->engaged = touches(step, candidate) || pcs_candidate_rests(step, candidate);
         double slow = fastest_chatter * step->scheme.accuracy * scale_of(step, candidate);
-        candidate->plastic = fabs(candidate->before.x) <= (1 + pcs_instant_share) * pcs_min(chatter, slow);
+        candidate->plastic =
+            fabs(candidate->before.x) <= (1 + pcs_instant_share) * pcs_min(chatter, slow);
         candidate->memory.multiplier[PCS_VELOCITY] = (vec3){0};
     }
     PCS_TRY(pcs_solve_jump(step, 0, false, &moved, error));
@@ -155,7 +157,8 @@ pcs_status pcs_events_strike(pcs_step *step, const pcs_interval *interval, doubl
 void pcs_events_judge(const pcs_step *step, pcs_step_error *error) {
     for (size_t i = 0; i < step->candidate_count; i++) {
         const pcs_candidate *candidate = &step->candidates[i];
-        if (candidate->watched || candidate->before.x >= 0 || !pcs_material_is_rigid(candidate->start.material))
+        if (candidate->watched || candidate->before.x >= 0 ||
+            !pcs_material_is_rigid(candidate->start.material))
             continue;
         pcs_contact_id id = candidate->memory.id;
         const pcs_node *nodes = step->dynamics->contacts->geometry.model->nodes;

@@ -103,8 +103,8 @@ static inline size_t pcs_step_order(const pcs_step *step) {
 static inline double pcs_contact_end_weight(const pcs_step *step) {
     if (step->geometry_held)
         return 1;
-    bool mean = step->interval.whole > 0 && step->duration > 0 && !step->scheme.acceleration_level &&
-                step->scheme.splitting != PCS_SPLIT_JOINED;
+    bool mean = step->interval.whole > 0 && step->duration > 0 &&
+                !step->scheme.acceleration_level && step->scheme.splitting != PCS_SPLIT_JOINED;
     return mean ? 0.5 : step->end_weight;
 }
 

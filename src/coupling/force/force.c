@@ -175,7 +175,8 @@ static pcs_status build(pcs_force_coupling *coupling, pcs_error *error) {
         if (!take_state(coupling, &coupling->states[slot]) ||
             !pcs_free_nodes_reserve(coupling, &coupling->states[slot]))
             return pcs_out_of_memory(error);
-    if (!PCS_RESERVE(coupling->impacts.items, coupling->impacts.capacity, coupling->ports))
+    if (!PCS_RESERVE(coupling->impacts.items, coupling->impacts.capacity,
+                     coupling->ports + PCS_MOST_EVENTS))
         return pcs_out_of_memory(error);
     return PCS_OK;
 }

@@ -12,6 +12,9 @@
 #include "integrators/variations.h"
 #include "mechanics/multibody.h"
 
+/* After so many events of a free node in one exchange, time stepping takes over. */
+enum { PCS_MOST_EVENTS = 64 };
+
 typedef struct pcs_force_state {
     double t;
     double *position, *velocity, *impulse;

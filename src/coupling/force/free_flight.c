@@ -2,9 +2,6 @@
 #include "contact/events.h"
 #include "coupling/force/free_chunk.h"
 
-/* After so many events in one exchange, time stepping takes over. */
-enum { MOST_EVENTS = 64 };
-
 /* One node on its way through the substeps. */
 typedef struct flight {
     const pcs_free_node *node;
@@ -277,7 +274,8 @@ static void lift(const pcs_sweep *s, flight *f, double share) {
     for (const pcs_contact *c = f->earlier; c < f->earlier + f->earlier_count; c++) {
         const pcs_plane *plane = &s->planes[c->pair.other];
         double gap = gap_of(plane, f), opening = v3_dot(v3_load(plane->axes[0]), f->velocity);
-        if (c->state != PCS_OPEN && gap + s->h * opening < -pcs_drift_factor * rounding_of(plane, f))
+        if (c->state != PCS_OPEN &&
+            gap + s->h * opening < -pcs_drift_factor * rounding_of(plane, f))
             f->position = v3_step(f->position, -share * gap, v3_load(plane->axes[0]));
     }
 }
@@ -296,7 +294,7 @@ static pcs_status fly(pcs_sweep *s, flight *f, const pcs_force_trial *trial) {
         lift(s, f, trial->force ? pcs_gentle_lift : 1);
     for (uint32_t j = 0; j < s->substeps; j++) {
         double start = j * s->h, at = start, end = start + s->h;
-        while (s->adapt && at < end && f->events < MOST_EVENTS)
+        while (s->adapt && at < end && f->events < PCS_MOST_EVENTS)
             PCS_TRY(reach_event(s, f, &at, end));
         if (at < end)
             PCS_TRY(
@@ -317,7 +315,7 @@ static pcs_status fly_with_host(const pcs_force_coupling *coupling, pcs_sweep *s
         !pcs_turn_to_stepping(coupling, port, f->struck, pcs_host_impulse(trial, port)))
         return PCS_OK;
     *f = start;
-    f->events = MOST_EVENTS;
+    f->events = PCS_MOST_EVENTS;
     s->sums = sums;
     s->impacts->count = impacts;
     return fly(s, f, trial);
@@ -377,7 +375,7 @@ pcs_status pcs_free_node_advance(const pcs_force_coupling *coupling, pcs_sweep *
         f.earlier_count = 1;
     }
 
-    f.events = pcs_is_stepped(coupling, node->port) ? MOST_EVENTS : 0;
+    f.events = pcs_is_stepped(coupling, node->port) ? PCS_MOST_EVENTS : 0;
     pcs_status status =
         trial->force || trial->impulse ? fly_with_host(coupling, s, &f, trial) : fly(s, &f, trial);
     if (status == PCS_NOT_CONVERGED)

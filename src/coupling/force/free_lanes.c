@@ -176,7 +176,8 @@ static inline void move(const lane_setting *s, const lane_arrays *a, size_t i, l
 static inline void find_events(const lane_setting *s, const lane_arrays *a, size_t i, lanes *n) {
     const pcs_run *run = s->run;
     quad radius = q_load(a->radius + i);
-    quad drift = pcs_drift_factor * pcs_gap_resolution * (q3_sum_abs(n->position) + s->floor.size + radius);
+    quad drift =
+        pcs_drift_factor * pcs_gap_resolution * (q3_sum_abs(n->position) + s->floor.size + radius);
     if (run->plane_count > 0)
         n->left |= (gap_to(&s->floor, n->position, radius) < -q_where(n->loaded, drift)) |
                    (n->stuck & (q3_sum_abs(n->mean) > 0));

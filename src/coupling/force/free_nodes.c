@@ -149,7 +149,8 @@ bool pcs_free_nodes_reserve(const pcs_force_coupling *coupling, pcs_force_state 
         pcs_free_chunk *chunk = &coupling->free_nodes->chunks[i];
         pcs_contact_list *list = &state->contacts[i];
         if (!PCS_RESERVE(list->items, list->capacity, chunk->nodes->pair_count + 1) ||
-            !PCS_RESERVE(chunk->impacts.items, chunk->impacts.capacity, chunk->count))
+            !PCS_RESERVE(chunk->impacts.items, chunk->impacts.capacity,
+                         chunk->count + PCS_MOST_EVENTS))
             return false;
     }
     return true;
