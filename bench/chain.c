@@ -3,9 +3,9 @@
 #include "models.h"
 #include "simulation.h"
 
-void write_falling_chain(pcs_text *model, size_t links) {
-    pcs_text_add(model,
-                 "percuss: 1\ngravity: [0, 0, -9.81]\nintegrator: {method: nsga}\nbodies:\n");
+void write_falling_chain(pcs_text *model, size_t links, const char *method) {
+    pcs_text_format(
+        model, "percuss: 1\ngravity: [0, 0, -9.81]\nintegrator: {method: %s}\nbodies:\n", method);
     for (size_t i = 0; i < links; i++)
         pcs_text_format(model,
                         "- {name: b%zu, mass: 1, inertia: [0.01, 0.09, 0.09],"
@@ -19,7 +19,7 @@ void write_falling_chain(pcs_text *model, size_t links) {
 
 static simulation *open_chain(size_t links) {
     pcs_text model = {0};
-    write_falling_chain(&model, links);
+    write_falling_chain(&model, links, "nsga");
     simulation *s = simulation_open(&todays_engine, pcs_text_string(&model), false);
     pcs_text_free(&model);
     return s;

@@ -81,7 +81,7 @@ void bench_earlier(const bench_settings *settings) {
     }
     for (size_t links = 100; links <= 1000; links *= 10) {
         whole_run run = {.calls = &todays_engine, .steps = 30000 / links};
-        write_falling_chain(&run.model, links);
+        write_falling_chain(&run.model, links, "nsga");
         snprintf(scene, sizeof scene, "nsga chain, %zu", links);
         compare(scene, run, &earlier, errors);
     }

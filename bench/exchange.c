@@ -45,6 +45,7 @@ static void open_host(host *self, pcs_session_options options, size_t nodes) {
     snprintf(
         model, sizeof model,
         "percuss: 1\n"
+        "integrator: {adapt: false}\n"
         "gravity: [0, 0, -%g]\n"
         "nodes: [{name: 'n{i}', mass: 1, position: [0, 0, 0], repeat: %zu, shift: [0, 1, 0]}]\n"
         "planes: [{point: [0, 0, 0], normal: [0, 0, 1], friction: %g}]\n",

@@ -128,7 +128,8 @@ def run(example: str, entry: Entry, mbdyn: str, percuss: Path) -> tuple[float, s
         command = [mbdyn, "-f", str(deck), "-o", str(output / "mbdyn")]
         if not entry.edits:
             command = [str(percuss), "mbdyn", str(deck.with_suffix(".yaml")), str(deck),
-                       "-o", str(output), *(f"--set={item}" for item in entry.settings)]
+                       "-o", str(output), "--set=integrator.adapt=false",
+                       *(f"--set={item}" for item in entry.settings)]
         before = cpu_of_children()
         done = subprocess.run(command, capture_output=True, text=True)
         seconds = cpu_of_children() - before

@@ -5,6 +5,6 @@
 #include "results/text.h"
 
 void write_sliding_nodes(pcs_text *model, size_t nodes, const char *cone, int threads);
-void write_falling_chain(pcs_text *model, size_t links);
+void write_falling_chain(pcs_text *model, size_t links, const char *method);
 
 #endif

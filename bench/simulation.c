@@ -14,7 +14,8 @@ const engine_calls todays_engine = {pcs_model_parse,
                                     pcs_engine_step,
                                     pcs_engine_commit,
                                     pcs_engine_snapshot,
-                                    pcs_engine_close};
+                                    pcs_engine_close,
+                                    "integrator.adapt=false"};
 
 static void *require_loaded(void *address) {
     pcs_error error;
@@ -25,6 +26,25 @@ static void *require_loaded(void *address) {
 static void find_call(void *library, const char *name, void *call) {
     void *address = require_loaded(dlsym(library, name));
     memcpy(call, &address, sizeof address);
+}
+
+static pcs_status parse(const engine_calls *calls, const char *text, pcs_model **model,
+                        pcs_error *error) {
+    pcs_model_options options = {.settings = &calls->setting,
+                                 .setting_count = calls->setting != NULL};
+    return calls->parse(text, strlen(text), &options, model, error);
+}
+
+/* An engine from before step control refuses the key, and its step is fixed without it. */
+static void fix_step(engine_calls *calls) {
+    pcs_model *model = NULL;
+    pcs_error error;
+    calls->setting = todays_engine.setting;
+    if (parse(calls, "percuss: 1\nnodes: [{mass: 1}]", &model, &error) != PCS_OK) {
+        require(strstr(error.message, "adapt") ? PCS_OK : error.status, &error);
+        calls->setting = NULL;
+    }
+    calls->free_model(&model);
 }
 
 /* This program exports no names, so the library calls only its own. */
@@ -40,6 +60,7 @@ engine_calls load_engine(const char *library) {
     find_call(handle, "pcs_engine_commit", &calls.commit);
     find_call(handle, "pcs_engine_snapshot", &calls.snapshot);
     find_call(handle, "pcs_engine_close", &calls.close);
+    fix_step(&calls);
     return calls;
 }
 
@@ -47,7 +68,7 @@ simulation *simulation_open(const engine_calls *calls, const char *model, bool m
     simulation *s = allocate(1, sizeof *s);
     s->calls = calls;
     pcs_error error;
-    require(calls->parse(model, strlen(model), NULL, &s->model, &error), &error);
+    require(parse(calls, model, &s->model, &error), &error);
     require(monolithic ? calls->open_monolithic(s->model, &s->engine, &error)
                        : calls->open(s->model, NULL, &s->engine, &error),
             &error);

@@ -15,8 +15,10 @@ typedef struct engine_calls {
     void (*commit)(pcs_engine *);
     const pcs_snapshot *(*snapshot)(pcs_engine *);
     void (*close)(pcs_engine **);
+    const char *setting; /* for every model, or NULL */
 } engine_calls;
 
+/* At a fixed step, as every peer is. So is an engine that is loaded. */
 extern const engine_calls todays_engine;
 
 typedef struct simulation {
