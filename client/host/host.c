@@ -161,11 +161,17 @@ pcs_status pcs_host_try(pcs_host *host, double t, double h, bool again, pcs_repl
                                    : pcs_motion_side_step(host, request, interval, reply, error);
 }
 
+void pcs_host_book(pcs_host *host, const pcs_reply *reply, double h, pcs_energy *energy,
+                   pcs_totals *totals) {
+    energy->load_work += work_of_driven_frames(host, reply->reaction, h);
+    if (host->step)
+        pcs_step_book(host->step, energy, totals);
+}
+
 void pcs_host_commit(pcs_host *host, const pcs_reply *reply, double h) {
     host->steps++;
-    host->energy.load_work += work_of_driven_frames(host, reply->reaction, h);
+    pcs_host_book(host, reply, h, &host->energy, &host->totals);
     if (host->step) {
-        pcs_step_book(host->step, &host->energy, &host->totals);
         pcs_state *done = host->next;
         host->next = host->now;
         host->now = done;

@@ -12,6 +12,7 @@
 typedef struct pcs_pace {
     double longest, wanted; /* lengths of a step */
     double debt, least_speed;
+    double accounted, kinetic; /* energies: after the last step, and the greatest so far */
     double impact, seen; /* times: of the impact ahead, and of the first in the present attempt */
     uint32_t load, failures;
     double *inputs; /* the forces as they were at the start of the step */
@@ -61,6 +62,9 @@ void pcs_pace_archive(pcs_pace *pace, pcs_archive *archive);
 /* One attempt at a step; `again` if it is not the first. */
 pcs_status pcs_host_try(pcs_host *host, double t, double h, bool again, pcs_reply *reply,
                         pcs_error *error);
+/* Adds the last attempt to the host's ledger. */
+void pcs_host_book(pcs_host *host, const pcs_reply *reply, double h, pcs_energy *energy,
+                   pcs_totals *totals);
 void pcs_host_commit(pcs_host *host, const pcs_reply *reply, double h);
 void pcs_host_archive(pcs_host *host, pcs_archive *archive);
 

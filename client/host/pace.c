@@ -43,6 +43,20 @@ static double choose(const pcs_host *host, double t, double rest) {
     return rest / pcs_max(ceil(rest / most - rounding), 1);
 }
 
+/* The energy that both sides account for, which only their errors change. */
+static double accounted(const pcs_energy *host, const pcs_energy *server) {
+    return pcs_energy_accounted(host) + host->interface_work + pcs_energy_accounted(server) +
+           server->interface_work;
+}
+
+/* The energy that a step gains from nothing, over what is allowed. That is the first sign of a
+ * coupling that is unstable at this step, as through a rod under great tension. */
+static double judge_gain(const pcs_host *host, const pcs_reply *reply, const pcs_energy *own) {
+    const pcs_pace *pace = &host->pace;
+    double gain = accounted(own, &reply->snapshot->energy) - pace->accounted;
+    return pace->kinetic > 0 ? gain / (host->model->integrator.accuracy * pace->kinetic) : 0;
+}
+
 static pcs_step_error judge(pcs_host *host, const pcs_reply *reply, double h) {
     pcs_step_error miss = pcs_accuracy_judge(host->step);
     load now = load_of(host, reply->snapshot), last = (load)host->pace.load;
@@ -114,10 +128,16 @@ static pcs_status attempt(pcs_host *host, double t, double h, bool again, pcs_re
         return PCS_OK;
     }
     pcs_step_error miss = judge(host, reply, h);
+    pcs_energy own = host->energy;
+    pcs_host_book(host, reply, h, &own, &(pcs_totals){0});
+    if (h > ldexp(pace->longest, -FINEST_FOR_LIKELY))
+        miss.likely = pcs_max(miss.likely, judge_gain(host, reply, &own));
     double worst = pcs_max(miss.certain, miss.likely);
     *stands = worst <= 1;
     if (!*stands)
         return shorten(host, &miss, t, h, error);
+    pace->accounted = accounted(&own, &reply->snapshot->energy);
+    pace->kinetic = pcs_max(pace->kinetic, own.kinetic + reply->snapshot->energy.kinetic);
     move_on(host, reply, t, h, worst);
     return PCS_OK;
 }
@@ -147,10 +167,13 @@ pcs_status pcs_pace_step(pcs_host *host, double t, double rest, double *h, pcs_r
 }
 
 void pcs_pace_archive(pcs_pace *pace, pcs_archive *archive) {
-    double numbers[] = {pace->longest, pace->wanted, pace->debt, pace->load};
-    pcs_archive_optional_doubles(archive, "host.pace", numbers, 4);
+    double numbers[] = {pace->longest, pace->wanted,    pace->debt,
+                        pace->load,    pace->accounted, pace->kinetic};
+    pcs_archive_optional_doubles(archive, "host.pace", numbers, sizeof numbers / sizeof *numbers);
     pace->longest = numbers[0];
     pace->wanted = numbers[1];
     pace->debt = numbers[2];
+    pace->accounted = numbers[4];
+    pace->kinetic = numbers[5];
     pace->load = numbers[3] == SOFT ? SOFT : numbers[3] == RIGID;
 }

@@ -28,19 +28,20 @@ static bool rebounds(const island *own) {
 
 /* The impulses' work, against the mean of the velocity after them and that before. Smooth forces
  * act in the step too, so they may be taken to come first or last; energy is created if it is so
- * either way. */
+ * either way. A host's answer is no smooth force; then no more is blamed than restitution gives. */
 static double gain_of(island *own) {
     const pcs_impact_terms *terms = own->terms;
-    double first = 0, last = 0;
+    double first = 0, last = 0, returned = 0;
     own->work = 0;
     for (size_t i = 0; i < 3 * own->problem->count; i++) {
         double rebound = terms->share * terms->rebound[i], after = own->velocity[i] - rebound;
         double free = terms->free_velocity[i] - rebound;
         first += own->impulse[i] * (after + terms->before[i]);
         last += own->impulse[i] * (after + free);
+        returned -= own->impulse[i] * terms->rebound[i];
         own->work += fabs(own->impulse[i] * free);
     }
-    return pcs_min(first, last);
+    return pcs_min(first, terms->answered ? returned : last);
 }
 
 static pcs_status solve_at(island *own, double share, pcs_error *error) {

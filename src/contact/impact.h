@@ -12,6 +12,7 @@ typedef struct pcs_impact_terms {
     const double *rebound; /* the whole restitution term */
     double *free_velocity; /* the problem's own, with `share` of that term */
     double share;
+    bool answered; /* a host answers the impulses, so that its own are part of the impact */
 } pcs_impact_terms;
 
 /* As pcs_solver_solve_island. It may lower the share, and free_velocity with it. */

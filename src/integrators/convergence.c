@@ -25,7 +25,7 @@ PCS_WIDE double pcs_step_speed(const pcs_step *step) {
 PCS_WIDE double pcs_step_resolution(const pcs_step *step) {
     double size = pcs_largest(step->to->q, step->dynamics->positions);
     return step->scheme.tolerance * pcs_step_speed(step) +
-           4 * DBL_EPSILON * size / step->interval.h;
+           (4 * DBL_EPSILON * size + pcs_least_gap) / step->interval.h;
 }
 
 static const char *restless_item(const pcs_step *step) {

@@ -13,16 +13,13 @@ static pcs_status engage_contacts(pcs_step *step, bool *grew, pcs_error *error) 
     PCS_TRY(pcs_candidates_search(step, step->motions, 0, error));
     *grew = step->candidate_count > count;
     pcs_candidates_update(step);
-    bool gentle = step->scheme.splitting == PCS_SPLIT_JOINED && pcs_step_has_host(step);
-    double kept = gentle ? 1 - pcs_gentle_lift : 0;
     for (size_t i = 0; i < step->candidate_count; i++) {
         pcs_candidate *candidate = &step->candidates[i];
         vec3 slip = pcs_geometry_slip(&candidate->start.near, &candidate->row.near,
                                       step->start_motions, step->motions);
         candidate->engaged = !candidate->watched;
         candidate->offset = pcs_row_to_local(&candidate->row, slip);
-        candidate->offset.x =
-            candidate->row.near.gap - kept * pcs_min(candidate->start.near.gap, 0);
+        candidate->offset.x = candidate->row.near.gap - candidate->least_gap;
     }
     return PCS_OK;
 }

@@ -176,9 +176,11 @@ void pcs_events_judge(const pcs_step *step, pcs_step_error *error) {
 
 /* A contact may sink by `accuracy` of this. */
 static double size_of(const pcs_step *step, const pcs_candidate *candidate) {
-    double radius = step->dynamics->contacts->geometry.model->nodes[candidate->memory.id.a].radius;
+    const pcs_geometry *geometry = &step->dynamics->contacts->geometry;
+    uint32_t node = candidate->memory.id.a;
+    double radius = geometry->model->nodes[node].radius;
     double travel = step->interval.longest * scale_of(step, candidate);
-    return radius > 0 ? radius : travel;
+    return radius > 0 ? radius : pcs_max(travel, v3_norm(geometry->mounts[node].offset));
 }
 
 bool pcs_events_has_sunk(const pcs_step *step) {

@@ -6,6 +6,9 @@
 #include <assert.h>
 #include <float.h>
 
+/* The solver is spared a problem whose squares would overflow. */
+static const double absurd_speed = 1e100;
+
 static bool is_frictionless(const pcs_step *step, pcs_level level) {
     return level == PCS_ACCELERATION || (level == PCS_POSITION && step->friction_held);
 }
@@ -33,6 +36,7 @@ pcs_status pcs_impulses_pose(pcs_step *step, pcs_level level, pcs_error *error) 
         contact->turns = !candidate->row.material->fixed_facets;
         contact->before = candidate->before;
         contact->rebound = level == PCS_VELOCITY ? pcs_candidate_rebound(candidate) : (vec3){0};
+        contact->answered = step->duration > 0 && pcs_step_has_host(step);
         contact->share = 1 - candidate->lowered;
         contact->impulse = candidate->memory.multiplier[level];
         contact++->velocity = candidate->motion[level];
@@ -92,8 +96,9 @@ static pcs_status find_free_motion(pcs_step *step, pcs_level level, pcs_error *e
         sum += v3_sum_abs(contact++->free_velocity);
     }
     assert(contact == step->problem + step->engaged_count);
-    return isfinite(sum) ? PCS_OK
-                         : pcs_fail(error, PCS_NOT_CONVERGED, "the motion is no longer finite");
+    return sum < absurd_speed
+               ? PCS_OK
+               : pcs_fail(error, PCS_NOT_CONVERGED, "the motion is no longer finite");
 }
 
 pcs_status pcs_impulses_solve(pcs_step *step, pcs_level level, pcs_error *error) {

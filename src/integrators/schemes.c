@@ -46,6 +46,13 @@ static pcs_status lift_sunk_contacts(pcs_step *step, pcs_error *error) {
     if (step->interval.whole == 0 || !pcs_events_has_sunk(step))
         return PCS_OK;
     double moved = 0, h = step->interval.whole, end_weight = step->end_weight;
+    pcs_candidates_place(step);
+    pcs_candidates_update(step);
+    for (size_t i = 0; pcs_step_has_host(step) && i < step->candidate_count; i++) {
+        pcs_candidate *candidate = &step->candidates[i];
+        double lift = -pcs_gentle_lift * pcs_min(candidate->start.near.gap, 0);
+        candidate->least_gap = pcs_min(candidate->row.near.gap + lift, 0);
+    }
     step->friction_held = true;
     step->end_weight = 1;
     pcs_status status = pcs_solve_correction(step, h * h, true, &moved, error);

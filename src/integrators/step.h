@@ -17,7 +17,8 @@ typedef struct pcs_candidate {
     double mobility;         /* along the normal */
     double stored;           /* of a penalty law's impulse; see pcs_book_losses */
     pcs_contact_state state;
-    double lowered; /* the share of the restitution that passivity took away */
+    double lowered;   /* the share of the restitution that passivity took away */
+    double least_gap; /* that the position correction leaves; zero but for a gentle lift */
     bool was_loaded;
     bool watched; /* its impact is left to the step's control */
     bool plastic; /* it has no restitution in this impact */

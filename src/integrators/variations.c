@@ -286,6 +286,9 @@ static pcs_status strike(const linearised *l, pcs_error *error) {
             v->before.v[i] = v->now.v[i];
             v->unknown[i] = 0;
         }
+        /* As pcs_step_restart does. */
+        if (step->formula.depth > 1)
+            memcpy(v->now.past + dofs, v->now.past, dofs * sizeof *v->now.past);
         ask_constraints(step, v->now.v, v->unknown);
     }
     PCS_TRY(solve(l, (pcs_matrix_weights){.mass = 1}, PCS_VELOCITY, error));

@@ -156,7 +156,8 @@ static pcs_status solve_island(pcs_delassus *d, const pcs_delassus_island *islan
     double *impulse = d->numbers, *velocity = impulse + 3 * problem.count;
     double *before = impulse + 10 * problem.count, *rebound = before + 3 * problem.count;
     pcs_impact_terms terms = {before, rebound, velocity + 3 * problem.count,
-                              d->members[island->first].contact->share};
+                              d->members[island->first].contact->share,
+                              d->members[island->first].contact->answered};
     for (size_t i = 0; i < problem.count; i++) {
         v3_store(before + 3 * i, d->members[island->first + i].contact->before);
         v3_store(rebound + 3 * i, d->members[island->first + i].contact->rebound);

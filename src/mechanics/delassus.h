@@ -17,8 +17,9 @@ typedef struct pcs_delassus_contact {
     pcs_jacobian jacobian;
     double friction;
     bool turns;           /* its facets follow the slip */
-    vec3 before, rebound; /* these and `share` are as in pcs_impact_terms */
+    vec3 before, rebound; /* these and the next two are as in pcs_impact_terms */
     double share;
+    bool answered;
     vec3 free_velocity;
     vec3 impulse; /* a first guess, and then the answer */
     vec3 velocity;

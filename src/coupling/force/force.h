@@ -130,7 +130,7 @@ struct pcs_mechanism {
     pcs_step *step; /* NULL if nothing moves */
     pcs_control *control;
     pcs_frame *frames[2];
-    double *forces[2], *kick;
+    double *forces[2], *kick, *middle;
     struct pcs_tangent_plan *plan;
     pcs_variations variations;
 };

@@ -62,7 +62,7 @@ pcs_status pcs_touch_planes(pcs_corner_work *work, pcs_near_plane *near, size_t 
         v3_store(start + 3 * i, m3_times(&near[i].plane->axes[0][0], before));
         v3_store(rebound + 3 * i, pcs_free_rebound(&near[i], before));
     }
-    pcs_impact_terms terms = {start, rebound, impulse + 6 * count, 1};
+    pcs_impact_terms terms = {start, rebound, impulse + 6 * count, 1, false};
     pcs_solver_begin(work->solver, 0);
     PCS_TRY(pcs_solve_passive(work->solver, &problem, &terms, impulse, impulse + 3 * count,
                               work->states, tally, error));

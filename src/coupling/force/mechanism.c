@@ -35,7 +35,8 @@ pcs_status pcs_mechanism_open(pcs_force_coupling *coupling, const bool *is_free,
         return pcs_out_of_memory(error);
     *mechanism = (pcs_mechanism){.multibody = multibody,
                                  .scheme = pcs_scheme_of(&model->integrator),
-                                 .kick = PCS_TAKE(pool, double, multibody->dynamics.dofs)};
+                                 .kick = PCS_TAKE(pool, double, multibody->dynamics.dofs),
+                                 .middle = PCS_TAKE(pool, double, multibody->dynamics.coordinates)};
     coupling->mechanism = mechanism;
     for (size_t i = 0; i < 2; i++) {
         mechanism->frames[i] = PCS_TAKE(pool, pcs_frame, model->frame_count);
@@ -164,8 +165,12 @@ static const double *kick_of(pcs_route *route, const pcs_state *state, double pa
     pcs_dynamics *dynamics = &mechanism->multibody->dynamics;
     if (!impulse)
         return NULL;
+    /* It acts on the arms of the middle of the step. */
+    for (size_t i = 0; i < dynamics->dofs; i++)
+        mechanism->kick[i] = 0.5 * part * route->h * state->v[i];
+    dynamics->methods->displace(dynamics, state->q, mechanism->kick, mechanism->middle);
     memset(mechanism->kick, 0, dynamics->dofs * sizeof *mechanism->kick);
-    pcs_instant at = {.q = state->q, .v = state->v, .node_force = impulse};
+    pcs_instant at = {.q = mechanism->middle, .v = state->v, .node_force = impulse};
     dynamics->methods->add_forces(dynamics, &at, PCS_INTERFACE_FORCES, mechanism->kick);
     for (size_t i = 0; i < dynamics->dofs; i++)
         mechanism->kick[i] *= part;
