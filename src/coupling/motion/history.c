@@ -124,12 +124,6 @@ static void choose_start(pcs_exchange *x) {
     x->start = motion->origin;
 }
 
-/* The start has no line yet. This is where the first step's force leaves a point that it stops. */
-static double first_place(const pcs_host_formula *scheme, const pcs_trace *start) {
-    pcs_trace end = pcs_trace_expect(scheme, start, 1);
-    return end.line + (scheme->lead - pcs_formula_reach(scheme)) * pcs_trace_coasting(scheme, &end);
-}
-
 /* The host's prediction extrapolates any recent impact, so the first force comes from our own. */
 static void follow_end(pcs_exchange *x, size_t index, double *moved) {
     pcs_motion *motion = x->motion;
@@ -153,7 +147,7 @@ static void follow_end(pcs_exchange *x, size_t index, double *moved) {
         before[k] = pcs_trace_before(scheme, &x->end[i]);
         after[k] = pcs_trace_coasting(scheme, &x->end[i]);
         line[k] = x->from->h > 0 ? x->start[i].line + scheme->lead * before[k]
-                                 : first_place(scheme, &x->start[i]);
+                                 : pcs_formula_first_place(scheme, &x->start[i]);
     }
     place(x, index, line, before, &motion->before[index]);
     place(x, index, line, after, &motion->after[index]);

@@ -79,6 +79,21 @@ static double gap_at(const pcs_exchange *x, const pcs_frame *ends, pcs_contact_i
     return near.gap;
 }
 
+/* The host starts without the contact's force, and so sinks in along its initial acceleration. It
+ * goes back the same way, so the first forces keep the direction of the lasting one. */
+static void undo_sinking(const pcs_exchange *x, pcs_interaction *item, double gap, double opening) {
+    const pcs_host_formula *scheme = &x->scheme;
+    double reach = pcs_formula_reach(scheme);
+    double coasted =
+        gap_at(x, x->from->ends, item->id) + (scheme->h + scheme->lead - reach) * opening;
+    double sunk = pcs_min(gap - pcs_min(coasted, 0), 0);
+    pcs_trace unit = pcs_trace_start(0, 0, 1);
+    vec3 fall = v3_scale(pcs_formula_first_place(scheme, &unit),
+                         pcs_motion_acceleration(&item->row, x->start));
+    double share = fall.x < 0 && pcs_axes_used(item) == 3 ? pcs_min(sunk / fall.x, 1) : 0;
+    v3_accumulate(item->offset, v3_scale(1 / reach, (vec3){sunk, share * fall.y, share * fall.z}));
+}
+
 static void measure_contact(const pcs_exchange *x, pcs_interaction *item) {
     const pcs_host_formula *scheme = &x->scheme;
     double h = scheme->h, opening = pcs_row_velocity(&item->row, x->from->ends).x;
@@ -91,12 +106,8 @@ static void measure_contact(const pcs_exchange *x, pcs_interaction *item) {
                           item->approach, h, x->motion->model->integrator.gamma * h);
     item->rebounds = offset.x < 0 || offset.y != 0 || offset.z != 0;
     v3_store(item->offset, v3_scale(1 - item->lowered, offset));
-    if (x->from->h == 0) {
-        /* The host starts without the contact's force, and so sinks in. That is undone. */
-        double reach = pcs_formula_reach(scheme);
-        double coasted = gap_at(x, x->from->ends, item->id) + (h + scheme->lead - reach) * opening;
-        item->offset[0] += pcs_min(gap - pcs_min(coasted, 0), 0) / reach;
-    }
+    if (x->from->h == 0)
+        undo_sinking(x, item, gap, opening);
     if (!item->was_loaded)
         item->own_acceleration =
             fabs(pcs_motion_acceleration(&item->row, x->start).x) + x->from->host.jolt / (h * h);

@@ -110,6 +110,11 @@ double pcs_formula_reach(const pcs_host_formula *scheme) {
     return scheme->lead + unit.line / pcs_trace_coasting(scheme, &unit);
 }
 
+double pcs_formula_first_place(const pcs_host_formula *scheme, const pcs_trace *start) {
+    pcs_trace end = pcs_trace_expect(scheme, start, 1);
+    return end.line + (scheme->lead - pcs_formula_reach(scheme)) * pcs_trace_coasting(scheme, &end);
+}
+
 double pcs_pending_compensation(const pcs_host_formula *scheme, const pcs_trace *pending) {
     pcs_trace next = pcs_trace_expect(scheme, pending, 1);
     return -pcs_trace_before(scheme, &next) / scheme->span;

@@ -86,4 +86,7 @@ pcs_trace pcs_trace_expect(const pcs_host_formula *scheme, const pcs_trace *from
  * but in the first step of a two-step formula. */
 double pcs_formula_reach(const pcs_host_formula *scheme);
 
+/* The start has no line yet. This is where the first step's force leaves a point that it stops. */
+double pcs_formula_first_place(const pcs_host_formula *scheme, const pcs_trace *start);
+
 #endif
