@@ -26,10 +26,9 @@ static pcs_trace unless_spent(pcs_trace trace) {
     return fabs(trace.v) + fabs(trace.a) + fabs(trace.memory) < 1e-100 ? (pcs_trace){0} : trace;
 }
 
-static void begin_interaction(const pcs_exchange *x, const pcs_host_formula *previous,
-                              pcs_interaction *item) {
+static void begin_interaction(const pcs_exchange *x, pcs_interaction *item) {
     for (size_t k = 0; x->from->h > 0 && k < 3; k++) {
-        item->pending[k] = unless_spent(pcs_next_pending(previous, item, k));
+        item->pending[k] = unless_spent(pcs_next_pending(&x->previous, item, k));
         item->compensation[k] =
             x->from->h == x->to->h ? 0 : pcs_pending_compensation(&x->scheme, &item->pending[k]);
         item->unreported_before[k] = unless_spent(item->unreported[k]);
@@ -52,12 +51,8 @@ static void begin_interactions(pcs_exchange *x) {
     for (size_t i = 0; i < x->to->count; i++)
         if (x->to->items[i].struck && pcs_is_loaded(&x->to->items[i]))
             x->carried = pcs_min(1, x->from->h / x->to->h);
-    pcs_host_formula previous = {0};
-    if (x->from->h > 0)
-        previous =
-            pcs_host_formula_make(&x->motion->model->host, x->from->h, x->from->previous_h, 1);
     for (size_t i = 0; i < x->to->count; i++)
-        begin_interaction(x, &previous, &x->to->items[i]);
+        begin_interaction(x, &x->to->items[i]);
 }
 
 static bool is_opening(const pcs_exchange *x) {
@@ -79,6 +74,8 @@ static bool begin_state(pcs_exchange *x, const pcs_request *request, const pcs_m
         memset(state->learned, 0, 9 * state->count * state->count * sizeof(double));
     if (!x->last)
         begin_interactions(x);
+    for (size_t i = 0; i < state->count; i++)
+        x->compensates |= v3_sum_abs(v3_load(state->items[i].compensation)) > 0;
     state->speed = source->speed;
     state->host = x->from->host;
     state->host.lag = learns ? source->host.lag : 0;
@@ -113,6 +110,8 @@ pcs_status pcs_motion_trial(pcs_coupling *coupling, const pcs_trial_slots *slots
     const pcs_motion_state *last = slots->last == PCS_NONE ? NULL : &motion->states[slots->last];
     x.last = last && !request->restart && last->h == request->h ? last : NULL;
     x.scheme = pcs_host_formula_make(host, request->h, x.from->h, x.from->host.theta);
+    if (x.from->h > 0)
+        x.previous = pcs_host_formula_make(host, x.from->h, x.from->previous_h, 1);
     x.to->t = slots->end;
     x.to->h = request->h;
     x.to->previous_h = x.from->h;

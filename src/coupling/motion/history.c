@@ -124,6 +124,22 @@ static void choose_start(pcs_exchange *x) {
     x->start = motion->origin;
 }
 
+/* What the compensations add to a trace's coasting velocity. They restore the last step's, so that
+ * is what this step's contacts start from. */
+static double restored(const pcs_exchange *x, size_t i) {
+    return x->compensates ? pcs_trace_coasting(&x->previous, &x->start[i]) -
+                                pcs_trace_before(&x->scheme, &x->end[i])
+                          : 0;
+}
+
+vec3 pcs_motion_restored(const pcs_exchange *x, const pcs_row *row) {
+    size_t i = PCS_END_TRACES * (size_t)row->near.ends[1];
+    pcs_frame change = {0};
+    for (size_t k = 0; k < pcs_coordinates_of(x->motion->geometry.ends[row->near.ends[1]]); k++)
+        (k < 3 ? change.velocity : change.angular_velocity)[k % 3] = restored(x, i + k);
+    return pcs_row_side_velocity(row, 1, &change);
+}
+
 /* The host's prediction extrapolates any recent impact, so the first force comes from our own. */
 static void follow_end(pcs_exchange *x, size_t index, double *moved) {
     pcs_motion *motion = x->motion;
@@ -144,8 +160,8 @@ static void follow_end(pcs_exchange *x, size_t index, double *moved) {
         if (k < 3 && may_turn(motion, end))
             *noise = pcs_max(*noise, most_turn * scheme->span * fabs(x->end[i].a));
         q[k] = x->end[i].q, v[k] = x->end[i].v;
-        before[k] = pcs_trace_before(scheme, &x->end[i]);
-        after[k] = pcs_trace_coasting(scheme, &x->end[i]);
+        before[k] = pcs_trace_before(scheme, &x->end[i]) + restored(x, i);
+        after[k] = pcs_trace_coasting(scheme, &x->end[i]) + (x->last ? 0 : restored(x, i));
         line[k] = x->from->h > 0 ? x->start[i].line + scheme->lead * before[k]
                                  : pcs_formula_first_place(scheme, &x->start[i]);
     }

@@ -9,6 +9,9 @@
 static const double least_tolerance = 1e-9; /* m/s */
 /* Forces that cancel further than this leave only the error of the host's own solver. */
 static const double least_balance = 1e-6;
+/* A wrong mobility or a runaway force must not widen the tolerance. So forces are believed to do at
+ * most so many times what the motion shows, or what this acceleration would do [m/s^2]. */
+static const double most_hidden = 100, usual_acceleration = 10;
 /* A mobility below this is rounding, as of a point on a fixed hinge's axis [1/kg]. */
 static const double immobile = 1e-20;
 /* A gap counts as open from this many times what the tolerance leaves of a blow in one step. */
@@ -118,12 +121,13 @@ static void measure_contact(const pcs_exchange *x, pcs_interaction *item) {
 /* force = m (g - a) + load */
 static void measure_inertia(const pcs_exchange *x, pcs_interaction *item) {
     const pcs_model *model = x->motion->model;
-    double mass = model->nodes[item->id.a].mass, load[3];
+    double mass = model->nodes[item->id.a].mass, load[3], restored[3];
+    v3_store(restored, pcs_motion_restored(x, &item->row));
     v3_store(load, x->motion->loads[item->id.a]);
     for (size_t k = 0; k < 3; k++) {
         item->slope[k] = mass / x->scheme.span;
         item->target[k] = mass * model->gravity[k] + load[k] -
-                          item->slope[k] * (item->velocity[k] - item->before[k]);
+                          item->slope[k] * (item->velocity[k] - item->before[k] + restored[k]);
     }
 }
 
@@ -319,14 +323,19 @@ double pcs_motion_judge(pcs_exchange *x) {
             fastest = pcs_max(fastest, fabs(t->v));
         }
     }
+    double most = most_hidden * pcs_max(x->speed, usual_acceleration * x->scheme.span), effect = 0;
     for (size_t i = 0; i < state->count; i++) {
         pcs_interaction *item = &state->items[i];
         item->mobility = own_mobility(x, i);
         for (size_t side = 0; side < 2; side++)
             x->noise = pcs_max(x->noise, state->noise[item->row.near.ends[side]]);
-        if (item->kind != PCS_INERTIA)
-            x->speed = pcs_max(x->speed, effect_of_forces(x, i));
+        if (item->kind == PCS_INERTIA)
+            continue;
+        effect = pcs_max(effect, effect_of_forces(x, i));
+        most = pcs_max(most, most_hidden *
+                                 v3_norm(v3_sub(v3_load(item->velocity), v3_load(item->before))));
     }
+    x->speed = pcs_max(x->speed, pcs_min(effect, most));
     x->tolerance = x->motion->tolerance * x->speed + least_tolerance * (1 + fastest);
     for (pcs_interaction *item = state->items; item < state->items + state->count; item++) {
         item->immobile = item->kind == PCS_RIGID_CONTACT && state->given != PCS_NONE &&

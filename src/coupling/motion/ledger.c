@@ -136,6 +136,8 @@ bool pcs_motion_account(pcs_exchange *x) {
     state->impacts.count = 0;
     memset(state->force, 0, x->motion->order * sizeof *state->force);
     account_loads(x);
+    if (!pcs_motion_mark_struck(x))
+        return false;
     for (pcs_interaction *item = state->items; item < state->items + state->count; item++) {
         if (!note_impact(x, item))
             return false;
@@ -143,7 +145,6 @@ bool pcs_motion_account(pcs_exchange *x) {
         for (size_t k = 0; k < 3; k++)
             item->acceleration[k] = (item->velocity[k] - item->before[k]) / x->scheme.span;
         push(x, &item->row, v3_load(item->compensation)); /* its impulse is booked already */
-        item->struck = item->kind == PCS_RIGID_CONTACT && item->approach > x->tolerance;
         state->in_transit += x->motion->contact_only ? work_in_transit(x, item) : 0;
         loaded |= pcs_is_loaded(item);
     }

@@ -39,7 +39,7 @@ typedef struct pcs_interaction {
     pcs_trace pending[3];    /* of its impacts, at the start of the step */
     /* The host never reports its answer to a step's last force. The ends' traces lack this much. */
     pcs_trace unreported[3];
-    bool struck; /* its force stopped an approach */
+    bool struck; /* its force stopped an approach, or passed such a blow on */
 
     /* Kept from trial to trial. */
     bool has_seen;               /* `seen_force` and `seen` are set */
@@ -130,6 +130,7 @@ typedef struct pcs_motion_state {
 /* Sums over the interactions that act on one another, kept with the first of them. */
 typedef struct pcs_impact_island {
     uint32_t first;
+    bool struck;
     double gain, approach;
     double blow[2]; /* with restitution and without [m/s] */
 } pcs_impact_island;
@@ -180,10 +181,11 @@ typedef struct pcs_exchange {
     const pcs_motion_state *from;
     const pcs_motion_state *last; /* NULL: the motion is a prediction */
     pcs_motion_state *to;
-    pcs_host_formula scheme;
-    const pcs_trace *start; /* of the step */
-    const pcs_trace *end;   /* the response, or else what we expect it to be */
-    const pcs_frame *ends;  /* the same as motions */
+    pcs_host_formula scheme, previous; /* the latter of the step before, if there is one */
+    bool compensates;                  /* the step has changed while an impulse is pending */
+    const pcs_trace *start;            /* of the step */
+    const pcs_trace *end;              /* the response, or else what we expect it to be */
+    const pcs_frame *ends;             /* the same as motions */
     double carried;     /* the share of the last step's forces and accelerations that it expects */
     double penetration; /* the deepest among them */
     double noise;       /* the most among the ends in contact */
@@ -246,6 +248,8 @@ void pcs_motion_observe(const pcs_motion *motion, const pcs_request *request,
 void pcs_motion_restore_ends(const pcs_motion *motion, pcs_motion_state *state, bool relative);
 /* Takes the request's motion into the traces, and places the ends of the trial. */
 void pcs_motion_follow(pcs_exchange *x, const pcs_request *request);
+/* The part of a node's coasting velocity at the start that this step's compensations bring. */
+vec3 pcs_motion_restored(const pcs_exchange *x, const pcs_row *row);
 /* Where an end gets to at constant velocities. */
 pcs_frame pcs_motion_coast(const pcs_motion *motion, const pcs_frame *ends, size_t end, double t);
 /* The row's relative acceleration, apart from the turning of its axes. */
@@ -289,6 +293,8 @@ pcs_status pcs_motion_correct(pcs_exchange *x, pcs_proximal proximal, pcs_error 
 void pcs_motion_change_force(pcs_exchange *x, size_t index, vec3 change);
 
 /* passivity.c */
+/* Sets `struck` of each interaction. False: no memory. */
+bool pcs_motion_mark_struck(pcs_exchange *x);
 /* A correction that gives up the restitution of the contacts that jam. */
 pcs_status pcs_motion_correct_unjammed(pcs_exchange *x, pcs_proximal proximal, pcs_error *error);
 /* Lowers the restitution, and corrects, until no impact creates energy. */

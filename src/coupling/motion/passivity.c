@@ -18,15 +18,19 @@ static bool rebounds(const pcs_interaction *item) {
     return item->kind == PCS_RIGID_CONTACT && item->rebounds && item->lowered < 1;
 }
 
+static bool is_struck(const pcs_interaction *item) {
+    return item->struck && pcs_is_loaded(item);
+}
+
 /* Points each interaction to the first of its island, and clears the sums. False if there is no
- * memory; `*any` tells whether a contact rebounds at all. */
-static bool find_islands(pcs_exchange *x, bool *any) {
+ * memory; `*any` tells whether any one `matters`, without which nothing is done. */
+static bool find_islands(pcs_exchange *x, bool (*matters)(const pcs_interaction *), bool *any) {
     pcs_motion *motion = x->motion;
     pcs_interaction *items = x->to->items;
     size_t count = x->to->count, order = 3 * count;
     *any = false;
     for (size_t i = 0; i < count; i++)
-        *any |= rebounds(&items[i]);
+        *any |= matters(&items[i]);
     if (!*any)
         return true;
     if (!PCS_RESERVE(motion->indices, motion->index_capacity, count) ||
@@ -45,6 +49,21 @@ static bool find_islands(pcs_exchange *x, bool *any) {
 
 static pcs_impact_island *island_of(const pcs_exchange *x, size_t index) {
     return &x->motion->islands[x->motion->islands[index].first];
+}
+
+/* Forces that balance in an impact must be compensated together, or one would be left over. */
+bool pcs_motion_mark_struck(pcs_exchange *x) {
+    pcs_interaction *items = x->to->items;
+    for (size_t i = 0; i < x->to->count; i++)
+        items[i].struck = items[i].kind == PCS_RIGID_CONTACT && items[i].approach > x->tolerance;
+    bool any = false;
+    if (x->to->iteration.converged && !find_islands(x, is_struck, &any))
+        return false;
+    for (size_t i = 0; any && i < x->to->count; i++)
+        island_of(x, i)->struck |= is_struck(&items[i]);
+    for (size_t i = 0; any && i < x->to->count; i++)
+        items[i].struck |= items[i].kind == PCS_RIGID_CONTACT && island_of(x, i)->struck;
+    return true;
 }
 
 static void lower(pcs_interaction *item, double lowered) {
@@ -118,7 +137,7 @@ pcs_status pcs_motion_correct_unjammed(pcs_exchange *x, pcs_proximal proximal, p
     pcs_motion *motion = x->motion;
     size_t count = x->to->count;
     bool any, suspect = false;
-    if (!find_islands(x, &any) ||
+    if (!find_islands(x, rebounds, &any) ||
         (any && !PCS_RESERVE(motion->spare, motion->spare_capacity, count)))
         return pcs_out_of_memory(error);
     if (!any)
@@ -145,7 +164,7 @@ pcs_status pcs_motion_make_passive(pcs_exchange *x, pcs_proximal proximal, bool 
                                    pcs_error *error) {
     bool any;
     *changed = false;
-    if (!find_islands(x, &any))
+    if (!find_islands(x, rebounds, &any))
         return pcs_out_of_memory(error);
     while (any && lower_where_energy_is_gained(x, false)) {
         *changed = true;

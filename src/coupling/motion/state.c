@@ -35,18 +35,22 @@ static bool reserve(pcs_motion_state *state, size_t count) {
            PCS_RESERVE(state->learned, state->learned_capacity, 9 * count * count);
 }
 
+static bool is_in_use(const pcs_interaction *item, uint32_t most_idle) {
+    return item->idle <= most_idle || pcs_is_loaded(item);
+}
+
 bool pcs_motion_carry(const pcs_motion_state *from, pcs_motion_state *to, uint32_t most_idle) {
     if (!reserve(to, from->count))
         return false;
     to->count = 0;
     for (size_t i = 0; i < from->count; i++)
-        if (from->items[i].idle <= most_idle)
+        if (is_in_use(&from->items[i], most_idle))
             to->items[to->count++] = from->items[i];
     size_t order = 3 * from->count;
     double *entry = to->learned;
     for (size_t row = 0; row < order; row++) {
-        for (size_t j = 0; from->items[row / 3].idle <= most_idle && j < from->count; j++) {
-            if (from->items[j].idle <= most_idle) {
+        for (size_t j = 0; is_in_use(&from->items[row / 3], most_idle) && j < from->count; j++) {
+            if (is_in_use(&from->items[j], most_idle)) {
                 memcpy(entry, from->learned + row * order + 3 * j, 3 * sizeof *entry);
                 entry += 3;
             }
