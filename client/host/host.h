@@ -13,6 +13,7 @@ typedef struct pcs_pace {
     double longest, wanted; /* lengths of a step */
     double debt, least_speed;
     double accounted, kinetic; /* energies: after the last step, and the greatest so far */
+    double fall_energy;        /* m (g h)^2, by which a contact at rest may put the ledger off */
     double impact, seen; /* times: of the impact ahead, and of the first in the present attempt */
     uint32_t load, failures;
     double *inputs; /* the forces as they were at the start of the step */

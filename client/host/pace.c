@@ -25,7 +25,7 @@ static load load_of(const pcs_host *host, const pcs_snapshot *server) {
 }
 
 static double impact_step(const pcs_host *host) {
-    return host->pace.longest * sqrt(host->model->integrator.accuracy);
+    return 0.5 * host->pace.longest * sqrt(host->model->integrator.accuracy);
 }
 
 void pcs_pace_note(pcs_host *host, const pcs_reply *reply) {
@@ -54,7 +54,8 @@ static double accounted(const pcs_energy *host, const pcs_energy *server) {
 static double judge_gain(const pcs_host *host, const pcs_reply *reply, const pcs_energy *own) {
     const pcs_pace *pace = &host->pace;
     double gain = accounted(own, &reply->snapshot->energy) - pace->accounted;
-    return pace->kinetic > 0 ? gain / (host->model->integrator.accuracy * pace->kinetic) : 0;
+    double allowed = host->model->integrator.accuracy * pace->kinetic + pace->fall_energy;
+    return pace->kinetic > 0 ? gain / allowed : 0;
 }
 
 static pcs_step_error judge(pcs_host *host, const pcs_reply *reply, double h) {
@@ -90,7 +91,7 @@ static pcs_status shorten(pcs_host *host, const pcs_step_error *miss, double t, 
 static void move_on(pcs_host *host, const pcs_reply *reply, double t, double h, double worst) {
     pcs_pace *pace = &host->pace;
     bool foreseen = isfinite(pace->impact);
-    pace->debt = pcs_max(pace->debt - pcs_repayment, 0);
+    pace->debt = pcs_max(pace->debt - pcs_repayment * h / pace->longest, 0);
     pace->load = load_of(host, reply->snapshot);
     if (foreseen && (isfinite(pace->seen) || t + h > pace->impact + impact_step(host))) {
         pace->impact = INFINITY;
@@ -100,10 +101,21 @@ static void move_on(pcs_host *host, const pcs_reply *reply, double t, double h, 
     }
 }
 
+static double total_mass(const pcs_model *model) {
+    double mass = 0;
+    for (size_t i = 0; i < model->node_count; i++)
+        mass += model->nodes[i].mass;
+    for (size_t i = 0; i < model->body_count; i++)
+        mass += model->bodies[i].mass;
+    return mass;
+}
+
 void pcs_pace_begin(pcs_host *host, double longest) {
     pcs_pace *pace = &host->pace;
     pace->wanted = pace->wanted > 0 && pace->wanted < pace->longest ? pace->wanted : longest;
     pace->longest = longest;
+    pace->fall_energy =
+        total_mass(host->model) * pow(longest * v3_norm(v3_load(host->model->gravity)), 2);
     pace->impact = INFINITY;
     pace->failures = 0;
     host->all_exchanges = 0;

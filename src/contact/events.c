@@ -1,10 +1,12 @@
 #include "contact/events.h"
 
 /* An impact's time is found to this share of a step. */
-static const double time_tolerance = 1e-8;
+static const double time_tolerance = 1e-5;
 
 /* A flight shorter than this share of a step is chatter. */
 static const double shortest_flight = 0.25;
+
+static const double slowest_contraction = 0.8;
 
 /* Only a grazing contact needs so many. It then ends on any try that it is still open after. */
 enum { PATIENT_TRIES = 8, MOST_TRIES = 16, BISECTIONS = 48 };
@@ -40,7 +42,7 @@ void pcs_search_see(pcs_search *search, pcs_approach start, pcs_approach end, do
         }
         root = high * length;
     } else if (end.opening < 0) {
-        root = length + (end.gap - level) / -end.opening;
+        root = length + (end.gap - level > rounding ? (end.gap - level) / -end.opening : 0);
     }
     search->root = pcs_min(search->root, root);
     if (departs && root < shortest_flight * search->h)
@@ -52,7 +54,13 @@ bool pcs_search_settles(pcs_search *search) {
     if (fabs(next - search->length) <= time_tolerance * search->h ||
         ++search->count > (next > search->length ? PATIENT_TRIES : MOST_TRIES))
         return true;
-    search->length = next;
+    /* Beside stiff springs the motion itself depends on the length, and the tries converge only
+     * linearly. The secant of their changes hastens that. */
+    double change = next - search->length, ratio = change / search->change;
+    bool hasten =
+        search->count > 2 && ratio > 0 && ratio < slowest_contraction && next < search->rest;
+    search->change = hasten ? 0 : change;
+    search->length = hasten ? within_the_step(search, search->length + change / (1 - ratio)) : next;
     search->root = INFINITY;
     search->chatter = 0;
     return false;

@@ -25,6 +25,7 @@ typedef struct pcs_search {
     double h;      /* the length of a whole step */
     double rest;   /* of that step, which is the longest try */
     double length; /* of the present try */
+    double change; /* from the try before, or zero */
     double root;   /* where the contacts seen in this try put the impact */
     /* The speed of an impact that ends a flight too short to follow, or zero. Such flights
      * accumulate in finite time, so that impact is plastic. */

@@ -217,8 +217,9 @@ static pcs_status advance_once(pcs_control *c, pcs_error *error) {
     if (worst > 1)
         return refine(c, miss.certain > 1 ? pcs_halvings_for(miss.certain) : 1, &miss, error);
     step->to->regular &= !isfinite(sticking) && step->interval.h > sliver * c->interval.whole;
-    c->debt = pcs_max(c->debt - pcs_repayment, 0);
+    c->debt = pcs_max(c->debt - pcs_repayment * step->interval.h / c->route->h, 0);
     PCS_TRY(accept(c, end_of(c, &search, limit), error));
+    c->debt += 0.25 * search.count;
     if (search.length < search.rest)
         return strike(c, search.chatter, error);
     PCS_TRY(keep_mark(c, error));
