@@ -13,6 +13,7 @@ STUDY = EXAMPLES / "jansen"
 MODEL = STUDY / "walker.yaml"
 DECK = EXAMPLES / "mbdyn/walker/walker.mbd"
 WEIGHT = 9.81 * (10 + 1 + 8 * (0.5 + 0.5 + 0.2))
+FIXED_STEP = "--set", "integrator.adapt=false"  # so that a row's force answers that row's slip
 sys.path.insert(0, str(STUDY))
 
 from gait import last_turn  # noqa: E402
@@ -38,18 +39,20 @@ class Walker(Case):
         output = self.run_model(MODEL)
         turn, whole = self.walk(output), self.walk(self.run_model(MODEL, "--monolithic"))
         self.assertAlmostEqual(turn.distance / whole.distance, 1, delta=0.02)
-        self.assertLess(turn.side_shares.max(), 1e-4)  # the coupling's tolerance
 
         work = read_columns(output / "energy.csv")["load_work"]
         self.assertAlmostEqual(turn.torque[1:].mean() * math.tau / (work[-1] - work[-len(turn.t)]),
                                1, delta=0.01)
         self.assertIn(f"| {turn.distance:.3f} m |", script("gait.py", output))
 
+    def test_friction_opposes_the_slip(self):
+        turn = self.walk(self.run_model(MODEL, "--set", "time.end=2.35", *FIXED_STEP))
+        self.assertLess(turn.side_shares.max(), 1e-4)  # the coupling's tolerance
+
     def test_a_facet_turns_friction_by_at_most_its_half_angle(self):
-        """The step is fixed, so that a row's force answers the slip in that row."""
         turn = self.walk(self.run_model(
             MODEL, "--monolithic", "--set", "time.end=2.35", "--set", "contact.cone=faceted",
-            "--set", "planes.floor.tangent=[1, 0.1, 0]", "--set", "integrator.adapt=false"))
+            "--set", "planes.floor.tangent=[1, 0.1, 0]", *FIXED_STEP))
         self.assertGreater(turn.side_shares.mean(), 0.05)
         self.assertLess(turn.side_shares.max(), math.tan(math.pi / 16) + 1e-6)
 
