@@ -25,6 +25,7 @@ START = 0.35  # s, until the crank is up to speed
 STEP_OF_GAIT = 1.0  # s, half a turn, after which the other four feet do the same
 SQUARE = "planes.floor.tangent=[1, 0, 0]"  # fixes the facets, one square to the path
 ONE_TURN = f"time.end={START + 2 * STEP_OF_GAIT}"
+FIXED_STEP = "integrator.adapt=false"  # so that a row's force answers that row's slip
 SOLVERS = ("auto", "lemke", "siconos-lemke", "avi-caoferris", "pivot", "newton-fb")
 
 
@@ -67,7 +68,7 @@ def compare_cones(runner: Runner) -> list[dict[str, str]]:
                 "64-facets-askew": [faceted, askew, "contact.facets=64"]}
     rows = []
     for name, settings in variants.items():
-        turn = last_turn(runner.run(name, ["run", MODEL], ONE_TURN, *settings))
+        turn = last_turn(runner.run(name, ["run", MODEL], ONE_TURN, FIXED_STEP, *settings))
         drift = abs(turn.chassis[-1, 1] - turn.chassis[0, 1])
         rows.append({"run": name, "side force, mean": f"{turn.side_shares.mean():.1%}",
                      "side force, largest": f"{turn.side_shares.max():.1%}",

@@ -98,7 +98,7 @@ class SweepTest(Case):
             "--vary", "integrator.max_iterations=0,1,50", status=1)
         self.assertEqual([row["status"] for row in rows], ["failed", "failed", "ok"])
         self.assertIn("at least 1", rows[0]["message"])
-        self.assertIn("step", rows[1]["message"])
+        self.assertIn("did not converge", rows[1]["message"])
         self.assertEqual([bool(row["puck.dx"]) for row in rows], [False, False, True])
         self.assertIn(rows[1]["case"], done.stderr)
 

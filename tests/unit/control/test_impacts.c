@@ -27,6 +27,23 @@ static void a_bead_that_starts_sunk_is_lifted_and_not_thrown(void) {
     }
 }
 
+/* The first covers several diameters in a step. With e = 0.6 they leave at -0.2 and 0.4 of it. */
+static void quick_spheres_do_not_pass_through_each_other(void) {
+    for (size_t i = 0; i < 4 * (size_t)MOTION_HOST; i++) {
+        double speed = 23 * (double)(1 + i / MOTION_HOST), after = 0.05 - 0.3 / speed;
+        run r = open_way(i % MOTION_HOST,
+                         "nodes: [{velocity: [0, %g, 0], mass: 1, radius: 0.004},\n"
+                         "  {mass: 3, radius: 0.006, position: [0, 0.31, 0]}]\n"
+                         "spheres: {restitution: 0.6}\ntime: {end: 0.05}",
+                         speed);
+        finish(&r);
+        CASE_NEAR(r.now->velocity[1] / speed, -0.2, 1e-6);
+        CASE_NEAR(r.now->velocity[4] / speed, 0.4, 1e-6);
+        CASE_NEAR(r.now->position[4], 0.31 + 0.4 * speed * after, 1e-6);
+        run_close(&r);
+    }
+}
+
 /* All four impacts fall within one step, and come in turn. */
 static void a_cradle_passes_the_blow_to_its_last_sphere(void) {
     for (size_t way = 0; way < WAYS; way++) {
@@ -134,6 +151,7 @@ static void an_impact_leaves_another_free_node_alone(void) {
 
 TEST_MAIN(TEST(a_small_bead_lands_on_the_floor_and_not_in_it),
           TEST(a_bead_that_starts_sunk_is_lifted_and_not_thrown),
+          TEST(quick_spheres_do_not_pass_through_each_other),
           TEST(a_cradle_passes_the_blow_to_its_last_sphere), TEST(an_elastic_ball_keeps_its_energy),
           TEST(a_ball_comes_to_rest_on_time), TEST(ten_impacts_keep_the_second_order),
           TEST(an_impact_leaves_another_free_node_alone))

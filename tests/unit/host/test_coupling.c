@@ -33,6 +33,15 @@ static void the_oscillator_converges_to_the_closed_form(void) {
     }
 }
 
+static void step_control_gets_there_at_the_usual_step(void) {
+    for (size_t i = 0; i < 3; i++) {
+        pcs_model *model =
+            read_model(oscillator, "time.end=0.75 integrator.adapt=true host.coupling=%s",
+                       i == 1 ? "motion" : "force");
+        CHECK_NEAR(first_rebound(model, i < 2 ? &embedded : NULL), 0.5272, 3e-3);
+    }
+}
+
 /* Both take the same fixed steps. */
 static double distance_from_monolithic(const char *model, const char *settings, double h) {
     const char *fixed = "integrator.adapt=false time.step=%g %s";
@@ -124,11 +133,14 @@ static void a_split_kilogram_accelerates_as_one(void) {
             char model[512];
             double share = 1 / (1 + pow(10, power));
             snprintf(model, sizeof model, text, share, 1 - share, links[link]);
-            run r = run_through(read_model(model, " "), &embedded);
-            double momentum = share * r.now->velocity[0] + (1 - share) * r.now->velocity[3];
-            CHECK_NEAR(momentum / r.now->t, 1, link == 2 ? 1e-8 : 2e-3);
-            CHECK(r.most_exchanges <= 3);
-            run_close(&r);
+            for (int fixed = 0; fixed < 2; fixed++) {
+                run r = run_through(read_model(model, fixed ? "integrator.adapt=false" : " "),
+                                    &embedded);
+                double momentum = share * r.now->velocity[0] + (1 - share) * r.now->velocity[3];
+                CHECK_NEAR(momentum / r.now->t, 1, link == 2 ? 1e-8 : 2e-3);
+                CHECK(!fixed || r.most_exchanges <= 3);
+                run_close(&r);
+            }
         }
 }
 
@@ -226,7 +238,7 @@ static void a_light_foot_finds_its_facet(void) {
     for (size_t i = 0; i < 200; i++) {
         double x = test_random(&seed, -2, 2), y = test_random(&seed, -2, 2);
         run r = run_through(read_model(tripod,
-                                       "bodies.b.velocity=[%g,%g,-1] "
+                                       "integrator.adapt=false bodies.b.velocity=[%g,%g,-1] "
                                        "nodes.foot.velocity=[%g,%g,-1] planes.0.friction=%g%s",
                                        x, y, x, y, test_random(&seed, 0.1, 0.8),
                                        i < 100 ? " planes.0.tangent=[1,0,0]" : ""),
@@ -285,6 +297,7 @@ static void a_saved_run_goes_on_bit_for_bit(void) {
 }
 
 TEST_MAIN(TEST(the_oscillator_converges_to_the_closed_form),
+          TEST(step_control_gets_there_at_the_usual_step),
           TEST(co_simulation_converges_to_the_monolithic_run),
           TEST(the_tangent_bounds_the_exchanges), TEST(every_scheme_has_a_tangent),
           TEST(the_plain_iteration_needs_a_heavy_node), TEST(a_split_kilogram_accelerates_as_one),

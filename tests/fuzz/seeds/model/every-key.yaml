@@ -4,9 +4,8 @@ title: Every key
 definitions: {steel: &steel {restitution: 0.5, tangential_restitution: 0, friction: 0.3}}
 time: {step: 1.0e-3, end: 0.01}
 gravity: [0, 0, -9.81]
-integrator: {method: moreau-jean, theta: 0.5, gamma: 0.5, rho: 0.8, substeps: 1, threads: 1,
-             smooth_constraints: velocity, project: true, tolerance: 1.0e-10, max_iterations: 50,
-             adapt: true, accuracy: 1.0e-3}
+integrator: {method: moreau-jean, theta: 0.5, gamma: 0.5, rho: 0.8, substeps: 1, threads: 1, adapt: true,
+             smooth_constraints: velocity, project: true, tolerance: 1.0e-10, max_iterations: 50, accuracy: 1.0e-3}
 contact: {cone: faceted, facets: 8, solver: auto, tolerance: 1.0e-9, on_failure: fallback,
           swaps: [{at: 0.005, solver: auto}]}
 host: {coupling: force, method: multistep, rho: 0.6, tangent: true, mobility: given,
