@@ -91,7 +91,7 @@ static pcs_status shorten(pcs_host *host, const pcs_step_error *miss, double t, 
 static void move_on(pcs_host *host, const pcs_reply *reply, double t, double h, double worst) {
     pcs_pace *pace = &host->pace;
     bool foreseen = isfinite(pace->impact);
-    pace->debt = pcs_max(pace->debt - pcs_repayment * h / pace->longest, 0);
+    pace->debt = pcs_debt_after(pace->debt, h / pace->longest);
     pace->load = load_of(host, reply->snapshot);
     if (foreseen && (isfinite(pace->seen) || t + h > pace->impact + impact_step(host))) {
         pace->impact = INFINITY;

@@ -51,7 +51,8 @@ void pcs_search_see(pcs_search *search, pcs_approach start, pcs_approach end, do
 
 bool pcs_search_settles(pcs_search *search) {
     double next = within_the_step(search, search->root);
-    if (fabs(next - search->length) <= time_tolerance * search->h ||
+    /* The first try knows nothing of the step's inputs, which the time must follow smoothly. */
+    if (fabs(next - search->length) <= (search->count > 0 ? time_tolerance * search->h : 0) ||
         ++search->count > (next > search->length ? PATIENT_TRIES : MOST_TRIES))
         return true;
     /* Beside stiff springs the motion itself depends on the length, and the tries converge only

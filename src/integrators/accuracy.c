@@ -14,8 +14,12 @@
 /* A body turns by at most this in a step [rad], so that its rotation vector stays unambiguous. */
 static const double largest_turn = 1;
 
-/* With no debt, impacts are located down to the second times the accuracy. */
-static const double most_debt = 96, least_share = 0.1;
+/* As the debt rises to `deep_debt`, the slowest impact that is located rises from `least_share`
+ * times the accuracy to `fast_share`. Those faster still are located up to twice that debt. */
+static const double deep_debt = 96, least_share = 0.1, fast_share = 0.25;
+
+/* In a longest step: of a debt that slow impacts can add to, and of a deeper one. */
+static const double slow_repayment = 0.0625, fast_repayment = 1;
 
 void pcs_accuracy_begin(pcs_step *step, const pcs_state *from, double longest) {
     const pcs_dynamics *dynamics = step->dynamics;
@@ -134,8 +138,15 @@ double pcs_accuracy_greatest_speed(const pcs_step *step) {
 }
 
 double pcs_least_share(double accuracy, double debt) {
-    double least = least_share * accuracy, load = debt / most_debt;
-    return load <= 0 ? least : load < 1 ? pow(least, 1 - load) : 0;
+    double load = debt / deep_debt;
+    if (load >= 1)
+        return load < 2 ? fast_share : 0;
+    double least = least_share * accuracy;
+    return load > 0 ? least * pow(fast_share / least, load) : least;
+}
+
+double pcs_debt_after(double debt, double share) {
+    return pcs_max(debt - share * (debt > deep_debt ? fast_repayment : slow_repayment), 0);
 }
 
 uint32_t pcs_halvings_for(double error) {

@@ -31,9 +31,9 @@ pcs_status pcs_accuracy_refuse(const pcs_step_error *miss, double t, double h, p
 /* Of all parts, before the longest step. */
 double pcs_accuracy_greatest_speed(const pcs_step *step);
 
-/* Each impact that is located adds one or more to a debt, and each longest step pays off this much.
- */
-static const double pcs_repayment = 0.0625;
+/* Each impact that is located adds one or more to a debt. This is what is left of it after the
+ * given share of a longest step. */
+double pcs_debt_after(double debt, double share);
 
 /* The slowest impact that is located, as a share of the greatest speed so far; zero if none is. It
  * rises with the debt, so where impacts are many the slow ones are left to time stepping, and the

@@ -142,7 +142,7 @@ static pcs_status approach(pcs_control *c, double limit, pcs_search *search, pcs
         PCS_TRY(pcs_step_solve(step, error));
         PCS_TRY(pcs_events_see(step, search, error));
         if (pcs_search_settles(search))
-            return PCS_OK;
+            return pcs_events_close_gaps(step, error);
     }
 }
 
@@ -217,7 +217,7 @@ static pcs_status advance_once(pcs_control *c, pcs_error *error) {
     if (worst > 1)
         return refine(c, miss.certain > 1 ? pcs_halvings_for(miss.certain) : 1, &miss, error);
     step->to->regular &= !isfinite(sticking) && step->interval.h > sliver * c->interval.whole;
-    c->debt = pcs_max(c->debt - pcs_repayment * step->interval.h / c->route->h, 0);
+    c->debt = pcs_debt_after(c->debt, step->interval.h / c->route->h);
     PCS_TRY(accept(c, end_of(c, &search, limit), error));
     c->debt += 0.25 * search.count;
     if (search.length < search.rest)

@@ -89,6 +89,24 @@ pcs_status pcs_events_see(pcs_step *step, pcs_search *search, pcs_error *error) 
     return PCS_OK;
 }
 
+pcs_status pcs_events_close_gaps(pcs_step *step, pcs_error *error) {
+    bool crossed = false;
+    for (size_t i = 0; step->scheme.splitting != PCS_SPLIT_JOINED && i < step->candidate_count;
+         i++) {
+        pcs_candidate *candidate = &step->candidates[i];
+        if (candidate->watched && candidate->row.near.gap < -candidate->row.near.rounding) {
+            candidate->watched = false;
+            crossed = true;
+        }
+    }
+    double moved = 0, h = step->interval.h;
+    step->friction_held |= crossed;
+    return crossed ? pcs_solve_correction(step,
+                                          step->scheme.splitting == PCS_SPLIT_DECOUPLED ? h * h : 0,
+                                          true, &moved, error)
+                   : PCS_OK;
+}
+
 /* The slip falls as it did in the last step, unless a host's force may change it. */
 double pcs_events_sticking(const pcs_step *step) {
     double h = step->interval.h, first = INFINITY;

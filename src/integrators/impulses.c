@@ -122,7 +122,7 @@ pcs_status pcs_impulses_solve(pcs_step *step, pcs_level level, pcs_error *error)
         candidate->motion[level] = contact->velocity;
         if (level == PCS_VELOCITY)
             candidate->lowered = 1 - contact->share;
-        if (level != PCS_POSITION || step->scheme.splitting != PCS_SPLIT_JOINED) {
+        if (level != PCS_POSITION || !step->friction_held) {
             candidate->state = contact->state;
             candidate->mobility = contact->mobility;
         }

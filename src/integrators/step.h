@@ -143,6 +143,8 @@ bool pcs_events_watch(const pcs_step *step, const pcs_candidate *candidate);
 bool pcs_events_foresee(const pcs_step *step, pcs_search *search);
 /* After pcs_step_solve. */
 pcs_status pcs_events_see(pcs_step *step, pcs_search *search, pcs_error *error);
+/* After the last try. nsga leaves no gap negative, not even that of a watched contact. */
+pcs_status pcs_events_close_gaps(pcs_step *step, pcs_error *error);
 /* How long after the start of the solved step a sliding contact stuck, or infinity. */
 double pcs_events_sticking(const pcs_step *step);
 /* Adds the error of the impacts that the step did not watch. */
