@@ -1,8 +1,5 @@
 #include "contact/events.h"
 
-/* An impact's time is found to this share of a step. */
-static const double time_tolerance = 1e-5;
-
 /* A flight shorter than this share of a step is chatter. */
 static const double shortest_flight = 0.25;
 
@@ -51,8 +48,7 @@ void pcs_search_see(pcs_search *search, pcs_approach start, pcs_approach end, do
 
 bool pcs_search_settles(pcs_search *search) {
     double next = within_the_step(search, search->root);
-    /* The first try knows nothing of the step's inputs, which the time must follow smoothly. */
-    if (fabs(next - search->length) <= (search->count > 0 ? time_tolerance * search->h : 0) ||
+    if (fabs(next - search->length) <= search->tolerance * search->h ||
         ++search->count > (next > search->length ? PATIENT_TRIES : MOST_TRIES))
         return true;
     /* Beside stiff springs the motion itself depends on the length, and the tries converge only

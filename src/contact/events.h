@@ -22,19 +22,22 @@ static inline bool pcs_is_touching(pcs_approach at, double rounding, double h) {
 }
 
 typedef struct pcs_search {
-    double h;      /* the length of a whole step */
-    double rest;   /* of that step, which is the longest try */
-    double length; /* of the present try */
-    double change; /* from the try before, or zero */
-    double root;   /* where the contacts seen in this try put the impact */
+    double h;         /* the length of a whole step */
+    double tolerance; /* of the impact's time, as a share of that */
+    double rest;      /* of that step, which is the longest try */
+    double length;    /* of the present try */
+    double change;    /* from the try before, or zero */
+    double root;      /* where the contacts seen in this try put the impact */
     /* The speed of an impact that ends a flight too short to follow, or zero. Such flights
      * accumulate in finite time, so that impact is plastic. */
     double chatter;
     uint32_t count;
 } pcs_search;
 
-static inline pcs_search pcs_search_begin(double h, double rest) {
-    return (pcs_search){.h = h, .rest = rest, .length = rest, .root = INFINITY};
+/* If `fine`, the time follows the inputs closely enough for a host's Newton iteration. */
+static inline pcs_search pcs_search_begin(double h, double rest, bool fine) {
+    return (pcs_search){
+        .h = h, .tolerance = fine ? 1e-10 : 1e-5, .rest = rest, .length = rest, .root = INFINITY};
 }
 
 /* Before the first try: ends it where this contact would close at its present speed. A sphere's

@@ -130,7 +130,8 @@ static double end_of(const pcs_control *c, const pcs_search *search, double limi
 /* Steps towards `limit`, as far as the first impact. A length of zero: that is now. */
 static pcs_status approach(pcs_control *c, double limit, pcs_search *search, pcs_error *error) {
     pcs_step *step = c->step;
-    *search = pcs_search_begin(c->interval.whole, (limit - c->share) * c->route->h);
+    *search =
+        pcs_search_begin(c->interval.whole, (limit - c->share) * c->route->h, c->route->hosted);
     PCS_TRY(try_until(c, limit, error));
     if (pcs_events_foresee(step, search) && !c->struck) {
         search->length = 0;

@@ -14,6 +14,7 @@ typedef struct pcs_route {
     /* Another trial of the last exchange. It is divided at least as finely, so that a host's
      * iteration converges. */
     bool again;
+    bool hosted;   /* a host iterates on the answer */
     bool stepping; /* no event is located */
     /* The inputs at that time. They must stay valid until the next call for that `side`. */
     pcs_instant (*instant)(struct pcs_route *route, double share, size_t side);

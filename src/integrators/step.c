@@ -255,7 +255,7 @@ pcs_status pcs_step_finish(pcs_step *step, pcs_error *error) {
     pcs_state *to = step->to;
     pcs_step_keep_past(step, from, step->acceleration, to);
     keep_trend(step);
-    to->regular = true;
+    to->regular = !step->singular;
     for (size_t i = 0; i < dynamics->constraint_count; i++)
         to->regular &= step->use[i] != PCS_CONSTRAINT_OBLIQUE;
     to->h = step->interval.h;

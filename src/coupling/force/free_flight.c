@@ -253,7 +253,7 @@ static pcs_status reach_event(pcs_sweep *s, flight *f, double *at, double end) {
     piece p = {*at, .count = gather(s, f, STAYING)};
     if (most_struck(s, f, p.count))
         return strike(s, f, *at, 0);
-    pcs_search search = pcs_search_begin(s->h, end - *at);
+    pcs_search search = pcs_search_begin(s->h, end - *at, true);
     do {
         p.h = search.length;
         PCS_TRY(solve(s, f, &p));

@@ -245,6 +245,7 @@ pcs_status pcs_mechanism_advance(pcs_force_coupling *coupling, const pcs_force_t
         .route = {.h = trial->h,
                   .substeps = model->integrator.substeps,
                   .again = coupling->trial > coupling->first_trial,
+                  .hosted = trial->force != NULL,
                   .stepping = on_frames || pcs_is_stepped(coupling, coupling->ports),
                   .instant = instant_within,
                   .kick = kick_of,
