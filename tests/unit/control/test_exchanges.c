@@ -33,6 +33,52 @@ static void the_trials_of_an_exchange_only_get_finer(void) {
     }
 }
 
+/* The force moves the time of the impact too, which is most of the derivative of the height. The
+ * scales make each entry of order one. */
+static void check_derivatives(rig *r) {
+    const double h = r->model->step, nudge = 1e-2;
+    double force[3] = {0.3, -0.2, 0.5}, given[3][6] = {{0}};
+    retry(r, (pcs_request){.force = force, .tangent = true, .jacobian = true});
+    const pcs_triplets *jacobian = &r->reply.jacobian;
+    for (size_t k = 0; k < jacobian->count; k++)
+        given[jacobian->column[k]][jacobian->row[k]] += jacobian->value[k];
+    for (size_t k = 0; k < 9; k++)
+        CHECK(r->reply.tangent[k] == given[k % 3][3 + k / 3]);
+    for (size_t column = 0; column < 3; column++) {
+        double slope[6] = {0};
+        for (int side = -1; side <= 1; side += 2) {
+            double moved[3] = {force[0], force[1], force[2]};
+            moved[column] += side * nudge;
+            retry(r, (pcs_request){.force = moved});
+            for (size_t k = 0; k < 3; k++) {
+                slope[k] += side * r->reply.position[k] / (2 * nudge);
+                slope[3 + k] += side * r->reply.velocity[k] / (2 * nudge);
+            }
+        }
+        for (size_t row = 0; row < 6; row++) {
+            double scale = row < 3 ? h * h / 4 : h / 2;
+            CASE_NEAR(given[column][row] / scale, slope[row] / scale, 0.01);
+        }
+    }
+}
+
+static void the_tangent_holds_through_a_located_impact(void) {
+    for (size_t i = 0; i < 4 * METHOD_COUNT; i++) {
+        double friction = i & 2 ? 0.2 : 0;
+        char text[1024];
+        snprintf(text, sizeof text,
+                 GRAVITY "%splanes: [{normal: [0, 0, 1], restitution: 0.7, friction: %g}]",
+                 ball(i & 1, 0, 3.2e-3, (vec3){3, 1, -2}).text, friction);
+        in_case("%s, %s", pcs_method_names[i / 4], text);
+        rig r = rig_serve(read_model(text, "integrator.method=%s", pcs_method_names[i / 4]), NULL);
+        rig_run_to(&r, 2e-3);
+        double speed = sqrt(4 + 2 * g * 3.2e-3), since = 2e-3 - (speed - 2) / g;
+        CASE_NEAR(r.reply.position[2], 0.7 * speed * since - g * since * since / 2, 1e-8);
+        check_derivatives(&r);
+        rig_close(&r);
+    }
+}
+
 static void move_to_a_new_engine(rig *r) {
     void *bytes = NULL;
     size_t size = 0;
@@ -76,4 +122,6 @@ static void a_resumed_run_takes_the_same_steps(void) {
     }
 }
 
-TEST_MAIN(TEST(the_trials_of_an_exchange_only_get_finer), TEST(a_resumed_run_takes_the_same_steps))
+TEST_MAIN(TEST(the_trials_of_an_exchange_only_get_finer),
+          TEST(the_tangent_holds_through_a_located_impact),
+          TEST(a_resumed_run_takes_the_same_steps))

@@ -29,8 +29,9 @@ static void a_bead_that_starts_sunk_is_lifted_and_not_thrown(void) {
 
 /* The first covers several diameters in a step. With e = 0.6 they leave at -0.2 and 0.4 of it. */
 static void quick_spheres_do_not_pass_through_each_other(void) {
+    static const double speeds[] = {23, 46, 69, 92};
     for (size_t i = 0; i < 4 * (size_t)MOTION_HOST; i++) {
-        double speed = 23 * (double)(1 + i / MOTION_HOST), after = 0.05 - 0.3 / speed;
+        double speed = speeds[i / MOTION_HOST], after = 0.05 - 0.3 / speed;
         run r = open_way(i % MOTION_HOST,
                          "nodes: [{velocity: [0, %g, 0], mass: 1, radius: 0.004},\n"
                          "  {mass: 3, radius: 0.006, position: [0, 0.31, 0]}]\n"
