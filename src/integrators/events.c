@@ -13,7 +13,7 @@ static const double sinking_allowance = 20, deepest_overlap = 0.25;
 
 /* Times the accuracy and the greatest speed so far. A faster return is a rattle between contacts.
  */
-static const double fastest_chatter = 30;
+static const double fastest_chatter = 5;
 
 /* The greatest speed so far of what the contact joins. */
 static double scale_of(const pcs_step *step, const pcs_candidate *candidate) {
@@ -172,6 +172,13 @@ pcs_status pcs_events_strike(pcs_step *step, const pcs_interval *interval, doubl
     return PCS_OK;
 }
 
+/* A node's radius, or without one its distance from the centre of its body. */
+static double size_of(const pcs_step *step, uint32_t node) {
+    const pcs_geometry *geometry = &step->dynamics->contacts->geometry;
+    double radius = geometry->model->nodes[node].radius;
+    return radius > 0 ? radius : v3_norm(geometry->mounts[node].offset);
+}
+
 void pcs_events_judge(const pcs_step *step, pcs_step_error *error) {
     for (size_t i = 0; i < step->candidate_count; i++) {
         const pcs_candidate *candidate = &step->candidates[i];
@@ -181,7 +188,7 @@ void pcs_events_judge(const pcs_step *step, pcs_step_error *error) {
         pcs_contact_id id = candidate->memory.id;
         const pcs_node *nodes = step->dynamics->contacts->geometry.model->nodes;
         bool spheres = id.kind == PCS_CONTACT_SPHERE;
-        double size = nodes[id.a].radius + (spheres ? nodes[id.b].radius : 0);
+        double size = spheres ? nodes[id.a].radius + nodes[id.b].radius : size_of(step, id.a);
         double travel = size > 0 ? step->interval.h * candidate->before.x / size : 0;
         double passing = spheres ? travel / deepest_overlap : 0;
         double sinking = travel / (sinking_allowance * step->scheme.accuracy);
@@ -192,15 +199,6 @@ void pcs_events_judge(const pcs_step *step, pcs_step_error *error) {
     }
 }
 
-/* A contact may sink by `accuracy` of this. */
-static double size_of(const pcs_step *step, const pcs_candidate *candidate) {
-    const pcs_geometry *geometry = &step->dynamics->contacts->geometry;
-    uint32_t node = candidate->memory.id.a;
-    double radius = geometry->model->nodes[node].radius;
-    double travel = step->interval.longest * scale_of(step, candidate);
-    return radius > 0 ? radius : pcs_max(travel, v3_norm(geometry->mounts[node].offset));
-}
-
 bool pcs_events_has_sunk(const pcs_step *step) {
     for (size_t i = 0; i < step->candidate_count; i++) {
         const pcs_candidate *candidate = &step->candidates[i];
@@ -208,7 +206,9 @@ bool pcs_events_has_sunk(const pcs_step *step) {
         if (near->gap >= -pcs_drift_factor * near->rounding || !candidate->engaged)
             continue;
         double depth = -near->gap - step->interval.h * fabs(candidate->before.x);
-        if (depth > step->scheme.accuracy * size_of(step, candidate))
+        double size = size_of(step, candidate->memory.id.a);
+        if (depth > step->scheme.accuracy *
+                        (size > 0 ? size : step->interval.longest * scale_of(step, candidate)))
             return true;
     }
     return false;

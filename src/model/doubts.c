@@ -18,6 +18,8 @@ static bool is_possible(const double inertia[9]) {
 }
 
 void pcs_note_doubts(const pcs_model *model, pcs_notes *notes) {
+    if (!model->integrator.adapt && model->integrator.accuracy != pcs_default_accuracy)
+        pcs_note(notes, "integrator.accuracy is not used, since integrator.adapt is false");
     char names[MOST_NAMED * (LONGEST_NAME + 4) + 32] = "";
     size_t count = 0, length = 0;
     for (size_t i = 0; i < model->body_count; i++)

@@ -171,6 +171,8 @@ typedef enum pcs_method {
     PCS_MULTISTEP
 } pcs_method;
 
+static const double pcs_default_accuracy = 1e-3;
+
 typedef struct pcs_integrator_settings {
     pcs_method method;
     double theta;        /* 0.5 to 1; default 0.5 */

@@ -61,7 +61,8 @@ static void read_integrator(const pcs_field *root, pcs_integrator_settings *sett
     settings->tolerance = pcs_field_number(&map, "tolerance", 1e-10, TOLERANCES);
     settings->max_iterations = read_limited(&map, "max_iterations", 100, 1, 1000000);
     settings->adapt = pcs_field_flag(&map, "adapt", true);
-    settings->accuracy = pcs_field_number(&map, "accuracy", 1e-3, PCS_BETWEEN(1e-9, 0.1));
+    settings->accuracy =
+        pcs_field_number(&map, "accuracy", pcs_default_accuracy, PCS_BETWEEN(1e-9, 0.1));
 }
 
 static const char *read_solver(const pcs_field *map, uint32_t facets) {

@@ -18,7 +18,7 @@ static pcs_sweep begin_sweep(const pcs_force_coupling *coupling, const pcs_force
                        .t = trial->from->t,
                        .h = h,
                        .theta = model->integrator.theta,
-                       .lookahead = (model->integrator.adapt ? 0.5 : model->integrator.gamma) * h,
+                       .lookahead = model->integrator.gamma * h,
                        .gravity = v3_load(model->gravity),
                        .tolerance = model->contact.tolerance,
                        .unread = before->items,

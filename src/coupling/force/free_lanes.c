@@ -253,14 +253,12 @@ static inline void advance(pcs_sweep *sweep, const pcs_force_trial *trial, const
     static const pcs_plane no_plane;
     const pcs_force_state *from = trial->from, *to = trial->to;
     size_t port = run->port, at = 3 * port;
-    lane_setting s = {sweep,
-                      run,
+    lane_setting s = {sweep, run,
                       spread_plane(run->plane_count > 0 ? &sweep->planes[run->floor] : &no_plane),
-                      q3_all(sweep->gravity),
-                      q3_all(v3_scale(sweep->h, sweep->gravity)),
-                      q_all(sweep->h),
-                      q_all(sweep->theta),
-                      q_all(sweep->lookahead)};
+                      q3_all(sweep->gravity), q3_all(v3_scale(sweep->h, sweep->gravity)),
+                      q_all(sweep->h), q_all(sweep->theta),
+                      /* Half a step finds any node that dips through a plane and comes back. */
+                      q_all(pcs_max(sweep->lookahead, sweep->adapt ? sweep->h / 2 : 0))};
     lane_arrays arrays = {.mass = run->masses,
                           .radius = run->radii,
                           .position = from->position + at,
