@@ -10,20 +10,57 @@ static double time_to_touch(double gap, double opening, double acceleration) {
     return divisor > 0 ? 2 * gap / divisor : INFINITY;
 }
 
-bool pcs_motion_forecast(pcs_exchange *x, double *next_impact) {
-    pcs_motion *motion = x->motion;
-    double horizon = STEPS_AHEAD * pcs_max(x->scheme.h, motion->model->step), soonest = horizon;
-    bool smooth = true;
-    for (const pcs_interaction *item = x->to->items; item < x->to->items + x->to->count; item++)
-        smooth &= !(item->struck && pcs_is_loaded(item));
-    double strongest = 0;
-    for (size_t i = 0; smooth && i < motion->geometry.end_count; i++) {
-        const pcs_trace *t = x->end + PCS_END_TRACES * i;
-        strongest = pcs_max(strongest, v3_norm((vec3){t[0].a, t[1].a, t[2].a}));
+/* Of an end's point at `place`, apart from the turning of its arm. */
+static vec3 acceleration_at(const pcs_exchange *x, size_t end, vec3 place) {
+    const pcs_trace *t = x->end + PCS_END_TRACES * end;
+    return v3_add(
+        (vec3){t[0].a, t[1].a, t[2].a},
+        v3_cross((vec3){t[3].a, t[4].a, t[5].a}, v3_sub(place, v3_load(x->ends[end].position))));
+}
+
+/* The most by which accelerations can open a gap again that closes within a unit of time, beyond
+ * what a sweep along their chords finds [m/s^2]. */
+static double most_bend(const pcs_exchange *x) {
+    const pcs_geometry *geometry = &x->motion->geometry;
+    const pcs_model *model = geometry->model;
+    vec3 first = {0};
+    double bend = 0, spread = 0;
+    for (size_t i = 0; i < geometry->node_count; i++) {
+        uint32_t node = geometry->nodes[i];
+        vec3 centre = pcs_node_centre(geometry, x->ends, node);
+        vec3 own = acceleration_at(x, geometry->mounts[node].end, centre);
+        first = i == 0 ? own : first;
+        spread = pcs_max(spread, v3_sum_abs(v3_sub(own, first)));
+        for (uint32_t k = model->pair_start[node]; k < model->pair_start[node + 1]; k++) {
+            uint32_t plane = model->pair_plane[k], end = geometry->plane_ends[plane];
+            vec3 normal = m3_times(x->ends[end].rotation, v3_load(model->planes[plane].axes[0]));
+            bend = pcs_max(bend, v3_dot(normal, v3_sub(own, acceleration_at(x, end, centre))) / 2);
+        }
     }
-    if (!pcs_geometry_sweep(&motion->geometry, motion->after, horizon,
-                            strongest * horizon * horizon, &motion->found))
-        return false;
+    return pcs_max(bend, model->sphere_count > 0 ? spread / 4 : 0);
+}
+
+/* Lists the contacts that may close within `span`. Each end goes along the chord of its parabola,
+ * seen from the last end, so that spheres which fly together sweep little. */
+static bool sweep(const pcs_exchange *x, bool smooth, double span) {
+    pcs_motion *motion = x->motion;
+    vec3 common = {0};
+    for (size_t count = motion->geometry.end_count, i = count; i-- > 0;) {
+        pcs_frame *end = &motion->shifted[i];
+        const pcs_trace *t = x->end + PCS_END_TRACES * i;
+        *end = smooth ? x->ends[i] : motion->after[i];
+        for (size_t k = 0; smooth && k < pcs_coordinates_of(motion->geometry.ends[i]); k++)
+            (k < 3 ? end->velocity : end->angular_velocity)[k % 3] += span / 2 * t[k].a;
+        common = i + 1 == count ? v3_load(end->velocity) : common;
+        v3_accumulate(end->velocity, v3_scale(-1, common));
+    }
+    return pcs_geometry_sweep(&motion->geometry, motion->shifted, span,
+                              smooth ? most_bend(x) * span * span : 0, &motion->found);
+}
+
+static double first_touch(const pcs_exchange *x, bool smooth) {
+    const pcs_motion *motion = x->motion;
+    double soonest = INFINITY;
     for (size_t i = 0; i < motion->found.count; i++) {
         pcs_row row;
         const pcs_interaction *item = pcs_motion_find(x, motion->found.items[i]);
@@ -35,6 +72,24 @@ bool pcs_motion_forecast(pcs_exchange *x, double *next_impact) {
         if (row.near.gap > row.near.rounding + x->scheme.h * x->tolerance)
             soonest = pcs_min(soonest, time_to_touch(row.near.gap, opening, acceleration));
     }
+    return soonest;
+}
+
+/* A sweep costs more the further it looks, and among recent contacts a short one often does. */
+bool pcs_motion_forecast(pcs_exchange *x, double *next_impact) {
+    pcs_motion *motion = x->motion;
+    double horizon = STEPS_AHEAD * pcs_max(x->scheme.h, motion->model->step);
+    bool smooth = true;
+    for (const pcs_interaction *item = x->to->items; item < x->to->items + x->to->count; item++)
+        smooth &= !(item->struck && pcs_is_loaded(item));
+    double span = x->to->count > 0 && motion->model->sphere_count > 0 ? horizon / 100 : horizon,
+           soonest;
+    do {
+        span = pcs_min(10 * span, horizon);
+        if (!sweep(x, smooth, span))
+            return false;
+        soonest = first_touch(x, smooth);
+    } while (soonest > span && span < horizon);
     *next_impact = soonest < horizon ? soonest : 0;
     return true;
 }

@@ -18,6 +18,8 @@ static const double immobile = 1e-20;
 static const double resolved_gap = 10;
 /* How many times its own speed a blow is taken to pass on to another contact, at most. */
 static const double most_leverage = 10;
+/* The share of their radii that spheres may travel beyond their touch before the law acts. */
+static const double deepest_pass = 0.25;
 /* With the host's mobility, contacts this many times the worst violation from closing take part in
  * the correction, which may close them. */
 static const double given_reach = 4;
@@ -30,11 +32,54 @@ static void make_row(const pcs_motion *motion, const pcs_frame *ends, const pcs_
         pcs_row_make(&motion->geometry, ends, item->id, earlier, row);
 }
 
+static double gap_at(const pcs_exchange *x, const pcs_frame *ends, pcs_contact_id id) {
+    pcs_proximity near;
+    pcs_geometry_measure(&x->motion->geometry, ends, id, &near);
+    return near.gap;
+}
+
+static vec3 closing_velocity(const pcs_frame *ends, const pcs_proximity *near) {
+    return v3_sub(pcs_frame_velocity_at(&ends[near->ends[1]], near->centres[1]),
+                  pcs_frame_velocity_at(&ends[near->ends[0]], near->centres[0]));
+}
+
+static double radii_of(const pcs_model *model, pcs_contact_id id) {
+    return model->nodes[id.a].radius + model->nodes[id.b].radius;
+}
+
+/* When two spheres touch first on their straight paths: negative if they have, infinite if never.
+ */
+static double time_to_touch(const pcs_frame *ends, const pcs_proximity *near, double radii) {
+    vec3 apart = v3_sub(near->centres[1], near->centres[0]), v = closing_velocity(ends, near);
+    double along = v3_dot(apart, v), square = v3_dot(v, v);
+    double discriminant = along * along - square * (v3_dot(apart, apart) - radii * radii);
+    return discriminant > 0 ? -(along + sqrt(discriminant)) / square : INFINITY;
+}
+
+/* Spheres that went far into one another since the last step, or through, meet where they touched.
+ */
+static void go_back_to_touch(const pcs_exchange *x, pcs_interaction *item, const pcs_row *earlier) {
+    pcs_motion *motion = x->motion;
+    const pcs_proximity *near = &item->row.near;
+    double radii = radii_of(motion->model, item->id);
+    double touch = time_to_touch(motion->before, near, radii);
+    double depth = -touch * v3_norm(closing_velocity(motion->before, near));
+    if (!(depth > deepest_pass * radii) || touch < -x->scheme.h ||
+        gap_at(x, x->from->ends, item->id) < -deepest_pass * radii)
+        return;
+    for (size_t side = 0; side < 2; side++)
+        motion->shifted[near->ends[side]] =
+            pcs_motion_coast(motion, motion->before, near->ends[side], touch);
+    make_row(motion, motion->shifted, item, earlier, &item->row);
+}
+
 /* The tangents go on from the earlier ones, in which the learned mobility is kept. What the ends'
  * traces lack keeps its direction in the world. */
-static void move_row(const pcs_motion *motion, const pcs_frame *ends, pcs_interaction *item) {
+static void move_row(const pcs_exchange *x, const pcs_frame *ends, pcs_interaction *item) {
     pcs_row earlier = item->row;
-    make_row(motion, ends, item, &earlier, &item->row);
+    make_row(x->motion, ends, item, &earlier, &item->row);
+    if (item->kind == PCS_RIGID_CONTACT && item->id.kind == PCS_CONTACT_SPHERE && !item->was_loaded)
+        go_back_to_touch(x, item, &earlier);
     pcs_trace turned[3] = {0};
     for (size_t i = 0; i < 3; i++)
         for (size_t k = 0; k < 3; k++)
@@ -76,12 +121,6 @@ static void measure_velocities(const pcs_exchange *x, pcs_interaction *item) {
     }
 }
 
-static double gap_at(const pcs_exchange *x, const pcs_frame *ends, pcs_contact_id id) {
-    pcs_proximity near;
-    pcs_geometry_measure(&x->motion->geometry, ends, id, &near);
-    return near.gap;
-}
-
 /* The host starts without the contact's force, and so sinks in along its initial acceleration. It
  * goes back the same way, so the first forces keep the direction of the lasting one. */
 static void undo_sinking(const pcs_exchange *x, pcs_interaction *item, double gap, double opening) {
@@ -97,6 +136,20 @@ static void undo_sinking(const pcs_exchange *x, pcs_interaction *item, double ga
     v3_accumulate(item->offset, v3_scale(1 / reach, (vec3){sunk, share * fall.y, share * fall.z}));
 }
 
+/* How long before its touch a contact rebounds [s]. The step nearest to the touch is too late for
+ * spheres that would by then be far into one another, or through. */
+static double lookahead_of(const pcs_exchange *x, const pcs_interaction *item) {
+    const pcs_model *model = x->motion->model;
+    const pcs_proximity *near = &item->row.near;
+    double h = x->scheme.h, nearest = model->integrator.gamma * h;
+    if (item->id.kind != PCS_CONTACT_SPHERE)
+        return nearest;
+    double radii = radii_of(model, item->id);
+    double touch = time_to_touch(x->motion->before, near, radii);
+    return (h - touch) * v3_norm(v3_load(item->before)) > deepest_pass * radii ? pcs_max(h, nearest)
+                                                                               : nearest;
+}
+
 static void measure_contact(const pcs_exchange *x, pcs_interaction *item) {
     const pcs_host_formula *scheme = &x->scheme;
     double h = scheme->h, opening = pcs_row_velocity(&item->row, x->from->ends).x;
@@ -106,7 +159,7 @@ static void measure_contact(const pcs_exchange *x, pcs_interaction *item) {
     item->approach = pcs_max(0, x->from->h > 0 ? -item->before[0] : -opening);
     vec3 offset =
         pcs_coasting_rule(item->row.material, item->was_loaded, gap, v3_load(item->before),
-                          item->approach, h, x->motion->model->integrator.gamma * h);
+                          item->approach, h, lookahead_of(x, item));
     item->rebounds = offset.x < 0 || offset.y != 0 || offset.z != 0;
     v3_store(item->offset, v3_scale(1 - item->lowered, offset));
     if (x->from->h == 0)
@@ -134,7 +187,7 @@ static void measure_inertia(const pcs_exchange *x, pcs_interaction *item) {
 /* The coasting pose is the same in every trial, so a linear host poses a linear problem. A penalty
  * law acts on the true motion. */
 static void measure(const pcs_exchange *x, pcs_interaction *item) {
-    move_row(x->motion, item->kind == PCS_PENALTY_CONTACT ? x->ends : x->motion->before, item);
+    move_row(x, item->kind == PCS_PENALTY_CONTACT ? x->ends : x->motion->before, item);
     measure_velocities(x, item);
     if (item->kind == PCS_INERTIA)
         measure_inertia(x, item);
@@ -180,20 +233,44 @@ static pcs_status consider(pcs_exchange *x, pcs_contact_id id, double reach, dou
     return PCS_OK;
 }
 
-/* A contact may be about to be crossed, be due to rebound, or be closed already. The first kind is
- * enough for a guess. */
+/* How far the point of an end at `place` can be from its coasting pose: in the reported pose, or a
+ * step away at either coasting velocity. */
+static double range_of(const pcs_exchange *x, uint32_t end, vec3 place) {
+    const pcs_frame *before = &x->motion->before[end], *after = &x->motion->after[end];
+    vec3 first = pcs_frame_velocity_at(before, place), last = pcs_frame_velocity_at(after, place);
+    vec3 apart = v3_sub(pcs_frame_point(&x->ends[end], pcs_frame_local(after, place)), place);
+    return v3_sum_abs(apart) +
+           x->scheme.h * sqrt(pcs_max(v3_dot(first, first), v3_dot(last, last)));
+}
+
+/* The most by which that changes a gap. */
+static double range_of_gaps(const pcs_exchange *x) {
+    const pcs_geometry *geometry = &x->motion->geometry;
+    const pcs_model *model = geometry->model;
+    double most = 0;
+    for (const uint32_t *node = geometry->nodes; node < geometry->nodes + geometry->node_count;
+         node++) {
+        vec3 centre = pcs_node_centre(geometry, x->motion->after, *node);
+        most = pcs_max(most, range_of(x, geometry->mounts[*node].end, centre));
+        for (uint32_t k = model->pair_start[*node]; k < model->pair_start[*node + 1]; k++)
+            if (geometry->plane_ends[model->pair_plane[k]] != 0)
+                most =
+                    pcs_max(most, range_of(x, geometry->plane_ends[model->pair_plane[k]], centre));
+    }
+    return 2 * most;
+}
+
+/* A contact may be about to be crossed, be due to rebound, be closed already, or have been crossed
+ * since the last step. The first kind is enough for a guess. */
 static pcs_status search(pcs_exchange *x, double reach, double *least, pcs_error *error) {
     pcs_motion *motion = x->motion;
-    const pcs_frame *ends[] = {motion->after, motion->before, x->ends};
-    double h = x->scheme.h, durations[] = {h, motion->model->integrator.gamma * h, 0};
-    for (size_t k = 0; k < (x->last ? 3 : 1); k++) {
-        if (!pcs_geometry_sweep(&motion->geometry, ends[k], durations[k], h * reach,
-                                &motion->found))
-            return pcs_out_of_memory(error);
-        for (size_t i = 0; i < motion->found.count; i++)
-            if (!pcs_motion_find(x, motion->found.items[i]))
-                PCS_TRY(consider(x, motion->found.items[i], reach, least, error));
-    }
+    double h = x->scheme.h, margin = h * reach + (x->last ? range_of_gaps(x) : 0);
+    if (!pcs_geometry_sweep(&motion->geometry, motion->after, x->last ? 0 : h, margin,
+                            &motion->found))
+        return pcs_out_of_memory(error);
+    for (size_t i = 0; i < motion->found.count; i++)
+        if (!pcs_motion_find(x, motion->found.items[i]))
+            PCS_TRY(consider(x, motion->found.items[i], reach, least, error));
     return PCS_OK;
 }
 

@@ -163,13 +163,16 @@ static void read_probe(pcs_exchange *x, size_t index, bool alone) {
     pcs_interaction *item = &state->items[index];
     size_t order = 3 * state->count, k = item->known_axes, column = 3 * index + k;
     double impulse = x->scheme.span * (item->force[k] - item->seen_force[k]);
-    double response = item->velocity[k] - item->seen[k];
+    vec3 change = v3_sub(v3_load(item->velocity), v3_load(item->seen));
+    double response = alone ? v3_norm(change) : change.x;
     if (k == 0 && response < 0.03 * item->probe_speed && ++item->tries < PROBE_TRIES) {
         item->probe *=
             item->probe_speed / pcs_max(fabs(response), item->probe_speed / probe_growth);
         return;
     }
     if (k == 0 && response > 0) {
+        /* A point that yields mostly sideways is that much more mobile along the other axes. */
+        response *= response / pcs_max(change.x, response / probe_growth);
         state->host.mobility = response / impulse;
         item->probe = pcs_min(item->probe, item->probe * item->probe_speed / response);
     }

@@ -131,7 +131,8 @@ typedef struct pcs_motion_state {
 typedef struct pcs_impact_island {
     uint32_t first;
     bool struck;
-    double gain, approach;
+    double gain, rebound; /* of the forces, and their restitution's part in it [W] */
+    double approach;
     double blow[2]; /* with restitution and without [m/s] */
 } pcs_impact_island;
 

@@ -9,8 +9,8 @@
 static const double least_coupling = 1e-3;
 /* A gain below this share of the rebounds' work is the error of the iteration. */
 static const double gain_resolution = 1e-3;
-/* The share of the restitution that each try takes away. */
-static const double lowering = 0.05;
+/* The least and the most of the restitution that one try takes away. */
+static const double least_lowering = 0.002, most_lowering = 0.05;
 /* Restitution about doubles an impact's forces. Where it multiplies them by this, it has jammed. */
 static const double jamming = 10;
 
@@ -113,7 +113,7 @@ static pcs_status correct_without(pcs_exchange *x, bool (*chosen)(const pcs_impa
 static bool lower_where_energy_is_gained(pcs_exchange *x, bool only_jamming) {
     pcs_interaction *items = x->to->items;
     for (size_t i = 0; i < x->to->count; i++)
-        x->motion->islands[i].gain = 0;
+        x->motion->islands[i].gain = x->motion->islands[i].rebound = 0;
     for (size_t i = 0; i < x->to->count; i++) {
         const pcs_interaction *item = &items[i];
         if (item->kind == PCS_RIGID_CONTACT)
@@ -121,13 +121,19 @@ static bool lower_where_energy_is_gained(pcs_exchange *x, bool only_jamming) {
                 v3_dot(v3_load(item->force),
                        v3_add(v3_load(item->before), v3_load(item->velocity))) -
                 item->force[0] * (gain_resolution * item->approach + 2 * x->tolerance);
+        if (rebounds(item))
+            island_of(x, i)->rebound += fabs(v3_dot(v3_load(item->force), v3_load(item->offset)));
     }
     bool changed = false;
     for (size_t i = 0; i < x->to->count; i++) {
         if (!rebounds(&items[i]) || island_of(x, i)->gain <= 0 ||
             (only_jamming && !may_jam(island_of(x, i))))
             continue;
-        lower(&items[i], pcs_min(items[i].lowered + lowering, 1));
+        const pcs_impact_island *island = island_of(x, i);
+        double needed = island->gain < most_lowering * island->rebound
+                            ? island->gain / island->rebound
+                            : most_lowering;
+        lower(&items[i], pcs_min(items[i].lowered + pcs_max(needed, least_lowering), 1));
         changed = true;
     }
     return changed;
