@@ -16,6 +16,10 @@ enum { MOTION_BLOCK = 8 };
  * one for the level, and its own. */
 enum { QUIET_BLOCKS = 3 };
 
+/* To look at every part costs as much as a step of free nodes. So where there are many, only the
+ * contacts and the sources of work are followed in each step, and the rest once in a stride. */
+enum { MANY_PARTS = 100, STRIDE = 64 };
+
 enum { ENERGY_FAULTS = PCS_PENETRATION };
 
 /* Less than this share of an energy is its rounding, summed over a long run. */
@@ -57,7 +61,9 @@ struct pcs_checks {
     double largest_gain;
     uint32_t suspect;
     pcs_finding findings[PCS_FAULT_COUNT]; /* but for those that the accounts still hold */
-    pcs_part_energy *energies;             /* scratch */
+    pcs_part_energy *energies;             /* since the last look at every part */
+    bool *only_dissipates;                 /* of each plane */
+    double least_size;                     /* that any penetration is held against */
 };
 
 pcs_checks *pcs_checks_create(const pcs_model *model, const int32_t *slots, bool whole,
@@ -73,10 +79,18 @@ pcs_checks *pcs_checks_create(const pcs_model *model, const int32_t *slots, bool
                        .sizes = PCS_TAKE(pool, double, count),
                        .start_gaps = PCS_TAKE(pool, double, model->node_count),
                        .accounts = PCS_TAKE(pool, account, count),
-                       .energies = PCS_TAKE(pool, pcs_part_energy, whole ? count : 0)};
+                       .energies = PCS_TAKE(pool, pcs_part_energy, whole ? count : 0),
+                       .only_dissipates = PCS_TAKE(pool, bool, model->plane_count),
+                       .least_size = pcs_size_of_a_point};
     if (pool->failed)
         return NULL;
     pcs_islands_link(model, made.parent, made.sizes);
+    for (size_t i = 0; i < model->plane_count; i++)
+        made.only_dissipates[i] = pcs_plane_only_dissipates(&model->planes[i]);
+    for (size_t i = 0; i < model->node_count; i++) {
+        double own = model->nodes[i].radius > 0 ? 2 * model->nodes[i].radius : made.sizes[i];
+        made.least_size = own > 0 ? pcs_min(made.least_size, own) : made.least_size;
+    }
     *checks = made;
     return checks;
 }
@@ -125,7 +139,8 @@ static double size_at(const pcs_checks *checks, uint32_t index) {
 }
 
 static void judge_gap(pcs_checks *checks, const pcs_snapshot *now, pcs_pair pair, double gap) {
-    if (gap < 0)
+    const pcs_finding *worst = &checks->findings[PCS_PENETRATION];
+    if (gap < 0 && -gap * worst->scale >= worst->amount * checks->least_size)
         keep_worse(&checks->findings[PCS_PENETRATION],
                    (pcs_finding){-gap, size_at(checks, pair.node), now->t, now->h, pair,
                                  checks->start_gaps[pair.node] <= gap / 2});
@@ -140,9 +155,6 @@ static void check_penetration(pcs_checks *checks, const pcs_snapshot *now) {
             checks->start_gaps[node] = gap;
         judge_gap(checks, now, pair, gap);
     }
-    for (size_t i = 0; model->sphere_count > 0 && i < now->contact_count; i++)
-        if (now->contacts[i].pair.other >= model->plane_count)
-            judge_gap(checks, now, now->contacts[i].pair, now->contacts[i].gap);
 }
 
 static void report(const account *own, uint32_t part, pcs_finding *findings) {
@@ -201,11 +213,25 @@ static account *account_of(pcs_checks *checks, uint32_t part) {
     return &checks->accounts[pcs_partition_find(checks->parent, part)];
 }
 
-static void join_touching(pcs_checks *checks, const pcs_snapshot *now) {
-    for (size_t i = 0; i < now->contact_count; i++) {
-        uint32_t other = pcs_other_part(checks->model, now->contacts[i].pair);
+/* Joins what touches, and notes its depth and what it may do to the energy. */
+static void follow_contacts(pcs_checks *checks, const pcs_snapshot *before, const pcs_snapshot *now,
+                            bool looks) {
+    const pcs_model *model = checks->model;
+    for (const pcs_contact *c = now->contacts; c < now->contacts + now->contact_count; c++) {
+        bool plane = c->pair.other < model->plane_count;
+        if (!plane || !looks)
+            judge_gap(checks, now, c->pair, c->gap);
+        if (!checks->begun)
+            continue;
+        if (checks->whole && plane && checks->only_dissipates[c->pair.other]) {
+            checks->energies[c->pair.node].open = true;
+            continue;
+        }
+        uint32_t other = pcs_other_part(model, c->pair);
         if (other != PCS_NO_PART)
-            merge(checks, pcs_moved_part(checks->model, now->contacts[i].pair), other);
+            merge(checks, pcs_moved_part(model, c->pair), other);
+        if (checks->whole)
+            pcs_add_part_contact(model, c, before, now, checks->energies);
     }
 }
 
@@ -223,16 +249,14 @@ static bool ends_block(const pcs_checks *checks, const pcs_snapshot *now) {
            now->step % MOTION_BLOCK == 0;
 }
 
-static void check_energy(pcs_checks *checks, const pcs_snapshot *before, const pcs_snapshot *now) {
+static void check_energy(pcs_checks *checks, const pcs_snapshot *now) {
     const pcs_model *model = checks->model;
     pcs_part_energy *parts = checks->energies;
-    memset(parts, 0, checks->count * sizeof *parts);
     pcs_add_part_energies(model, now, parts);
-    if (checks->begun)
-        pcs_add_part_exchanges(model, before, now, parts);
     /* A parent comes before its children, so each part's sums are whole when its turn comes. */
     for (size_t i = checks->count; i-- > 0;) {
         pcs_part_energy sum = parts[i], *parent = &parts[checks->parent[i]];
+        parts[i] = (pcs_part_energy){0};
         if (parent != parts + i) {
             *parent = (pcs_part_energy){parent->stored + sum.stored, parent->height + sum.height,
                                         parent->weight + sum.weight, parent->work + sum.work,
@@ -374,14 +398,24 @@ static void check_passivity(pcs_checks *checks, uint32_t busiest, const pcs_snap
         checks->largest_gain = 0;
 }
 
+static bool looks_at_every_part(const pcs_checks *checks, const pcs_snapshot *now) {
+    return !checks->begun || !checks->whole || checks->count <= MANY_PARTS ||
+           checks->model->host.coupling == PCS_MOTION_COUPLING || now->step % STRIDE == 0 ||
+           now->step >= pcs_model_step_count(checks->model);
+}
+
 void pcs_checks_add(pcs_checks *checks, const pcs_snapshot *before, const pcs_snapshot *now) {
-    check_penetration(checks, now);
-    if (checks->begun)
-        join_touching(checks, now);
-    if (checks->whole)
-        check_energy(checks, before, now);
-    check_passivity(checks, checks->begun ? check_contacts(checks, before, now) : PCS_NO_PART,
-                    before, now);
+    bool looks = looks_at_every_part(checks, now);
+    if (looks)
+        check_penetration(checks, now);
+    follow_contacts(checks, before, now, looks);
+    if (checks->whole && checks->begun)
+        pcs_add_part_exchanges(checks->model, before, now, checks->energies);
+    if (checks->whole && looks)
+        check_energy(checks, now);
+    bool blames = checks->begun && (looks || given_by_contacts(now) > given_by_contacts(before));
+    check_passivity(checks, blames ? check_contacts(checks, before, now) : PCS_NO_PART, before,
+                    now);
     checks->begun = true;
 }
 
@@ -417,7 +451,18 @@ static void archive_finding(const pcs_checks *checks, pcs_fault fault, pcs_findi
     }
 }
 
+/* Moves what has happened since the last look into the accounts, which are what is saved. */
+static void settle(pcs_checks *checks) {
+    for (uint32_t i = 0; checks->whole && i < checks->count; i++) {
+        account *own = account_of(checks, i);
+        own->origin += checks->energies[i].work;
+        own->quiet = checks->energies[i].open ? 0 : own->quiet;
+        checks->energies[i] = (pcs_part_energy){0};
+    }
+}
+
 bool pcs_checks_archive(pcs_checks *checks, pcs_archive *archive) {
+    settle(checks);
     checks->begun = pcs_archive_optional(archive, "record.checks", checks->begun);
     if (!checks->begun)
         return false;

@@ -201,17 +201,25 @@ static double plane_work(const pcs_model *model, const pcs_contact *contact,
     return v3_dot(v3_load(contact->impulse), pcs_frame_velocity_at(&carrier, point));
 }
 
-static void add_contact(const pcs_model *model, const pcs_contact *contact,
-                        const pcs_snapshot *before, const pcs_snapshot *now,
-                        pcs_part_energy *parts) {
+static bool dissipates(const pcs_material *material) {
+    bool elastic = material->penalty.law == PCS_KELVIN_VOIGT ? material->penalty.damping == 0
+                                                             : material->restitution == 1;
+    return !elastic || material->friction > 0;
+}
+
+bool pcs_plane_only_dissipates(const pcs_plane *plane) {
+    return plane->body == PCS_NONE && plane->frame == PCS_NONE && !plane->motion &&
+           dissipates(&plane->material);
+}
+
+void pcs_add_part_contact(const pcs_model *model, const pcs_contact *contact,
+                          const pcs_snapshot *before, const pcs_snapshot *now,
+                          pcs_part_energy *parts) {
     pcs_pair pair = contact->pair;
-    const pcs_material *material = pcs_pair_material(model, pair);
     uint32_t part = pcs_moved_part(model, pair);
     if (part == PCS_NO_PART)
         return;
-    bool elastic = material->penalty.law == PCS_KELVIN_VOIGT ? material->penalty.damping == 0
-                                                             : material->restitution == 1;
-    parts[part].open |= !elastic || material->friction > 0;
+    parts[part].open |= dissipates(pcs_pair_material(model, pair));
     const pcs_plane *plane = pair.other < model->plane_count ? &model->planes[pair.other] : NULL;
     if (plane && plane->body == PCS_NONE && (plane->motion || plane->frame != PCS_NONE))
         credit(parts, part, plane_work(model, contact, before), plane_work(model, contact, now),
@@ -227,6 +235,4 @@ void pcs_add_part_exchanges(const pcs_model *model, const pcs_snapshot *before,
             add_drive(model, i, before, now, parts);
     for (size_t i = 0; i < model->track_count; i++)
         parts[model->tracks[i].node].open = true; /* at its kinks */
-    for (size_t i = 0; i < now->contact_count; i++)
-        add_contact(model, &now->contacts[i], before, now, parts);
 }

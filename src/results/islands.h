@@ -34,13 +34,19 @@ typedef struct pcs_part_energy {
     double stored; /* kinetic and elastic */
     double height; /* potential in gravity */
     double weight; /* N */
-    double work;   /* of loads, drives and driven planes in a step, at the most */
-    bool open;     /* in that step it may rightly have lost energy */
+    double work;   /* of loads, drives and driven planes since the last look, at the most */
+    bool open;     /* in that time it may rightly have lost energy */
 } pcs_part_energy;
 
 /* These add to one entry for each part, from snapshots that hold the whole model. */
 void pcs_add_part_energies(const pcs_model *model, const pcs_snapshot *now, pcs_part_energy *parts);
 void pcs_add_part_exchanges(const pcs_model *model, const pcs_snapshot *before,
                             const pcs_snapshot *now, pcs_part_energy *parts);
+void pcs_add_part_contact(const pcs_model *model, const pcs_contact *contact,
+                          const pcs_snapshot *before, const pcs_snapshot *now,
+                          pcs_part_energy *parts);
+
+/* It stands still, and its contacts may lose energy. */
+bool pcs_plane_only_dissipates(const pcs_plane *plane);
 
 #endif

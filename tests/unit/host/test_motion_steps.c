@@ -1,0 +1,75 @@
+/* Motion coupling at the start, and while the bundled host changes its step. */
+#include "run.h"
+
+enum { WAYS = 10 };
+
+/* Each method of the host, with a given and with a learned mobility. */
+static run open_way(const char *model, size_t way, const char *settings) {
+    return run_open(read_model(model, "host.coupling=motion host.method=%s host.mobility=%s %s",
+                               pcs_host_method_names[way / 2], way % 2 ? "learned" : "given",
+                               settings),
+                    &embedded);
+}
+
+static void run_out(run *r) {
+    while (run_step(r))
+        ;
+}
+
+static void a_node_under_a_pull_within_the_cone_stays(void) {
+    static const char model[] =
+        "time: {end: 0.05}\ngravity: [0, 4.856, -9.81]\n"
+        "nodes: [{mass: 1}]\nplanes: [{normal: [0, 0, 1], friction: 0.5}]\n";
+    for (size_t way = 0; way < WAYS; way++) {
+        run r = open_way(model, way, "");
+        while (run_step(&r))
+            CHECK(r.now->contact_count == 1 && r.now->contacts[0].state == PCS_STICK);
+        /* The trapezoidal rule rings for ever, by less than a step's fall. */
+        CHECK_NEAR(r.now->position[1], 0, 4.856e-6 / 2);
+        run_close(&r);
+    }
+}
+
+/* In a step they go up to nine times their radii. */
+static void fast_spheres_meet(void) {
+    static const char model[] = "time: {end: 0.02}\nspheres: {restitution: 0.6}\n"
+                                "nodes: [{name: a, mass: 1, radius: 0.004}, {mass: 3, radius: "
+                                "0.006, position: [0, 0.31, 0]}]\n";
+    for (size_t way = 0; way < WAYS; way++) {
+        for (int trial = 0; trial < 20; trial++) {
+            int speed = 25 + 7 * (trial / 2);
+            char settings[80];
+            snprintf(settings, sizeof settings, "nodes.a.velocity=[0,%d,0] integrator.adapt=%s",
+                     speed, trial % 2 ? "true" : "false");
+            run r = open_way(model, way, settings);
+            run_out(&r);
+            CHECK_NEAR(r.now->velocity[1], -0.2 * speed, 0.004 * speed);
+            CHECK_NEAR(r.now->velocity[4], 0.4 * speed, 0.004 * speed);
+            run_close(&r);
+        }
+    }
+}
+
+/* Each impact comes while the host still delivers the last, in steps of other lengths. Some come
+ * just as the contact's interaction is due to be forgotten. */
+static void a_node_keeps_its_speed_between_elastic_walls(void) {
+    static const char model[] =
+        "time: {end: 0.2}\nnodes: [{mass: 1, velocity: [4, 0, 0]}]\n"
+        "planes: [{normal: [1, 0, 0], point: [-1e-4, 0, 0], restitution: 1},"
+        " {name: far, normal: [-1, 0, 0], restitution: 1}]\n";
+    for (size_t way = 0; way < 2; way++) {
+        for (double width = 4e-4; width < 0.08; width *= 1.2) {
+            char settings[80];
+            snprintf(settings, sizeof settings, "planes.far.point=[%g,0,0]", width);
+            run r = open_way(model, way, settings);
+            run_out(&r);
+            const pcs_energy *energy = &r.now->energy;
+            CHECK_NEAR(energy->kinetic + energy->impact_loss, 8, 0.08);
+            CHECK_NEAR(energy->impact_loss, 0, 0.08);
+            run_close(&r);
+        }
+    }
+}
+
+TEST_MAIN(TEST(a_node_under_a_pull_within_the_cone_stays), TEST(fast_spheres_meet),
+          TEST(a_node_keeps_its_speed_between_elastic_walls))
