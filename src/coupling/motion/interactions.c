@@ -16,6 +16,8 @@ static const double most_hidden = 100, usual_acceleration = 10;
 static const double immobile = 1e-20;
 /* A gap counts as open from this many times what the tolerance leaves of a blow in one step. */
 static const double resolved_gap = 10;
+/* A contact that parts at this share of a blow's speed has rebounded, and no longer bears load. */
+static const double least_parting = 0.1;
 /* How many times its own speed a blow is taken to pass on to another contact, at most. */
 static const double most_leverage = 10;
 /* The share of their radii that spheres may travel beyond their touch before the law acts. */
@@ -283,10 +285,13 @@ static void let_impacts_take_turns(pcs_exchange *x) {
         if (items[i].kind == PCS_RIGID_CONTACT && items[i].rebounds)
             blow = pcs_max(blow, items[i].approach);
     double closed = resolved_gap * x->motion->tolerance * x->scheme.h * blow;
-    for (pcs_interaction *item = items; item < items + x->to->count; item++)
-        if (item->kind == PCS_RIGID_CONTACT && item->row.material->restitution > 0 &&
-            !item->was_loaded && item->offset[0] > 0 && item->row.near.gap > closed)
+    for (pcs_interaction *item = items; item < items + x->to->count; item++) {
+        if (item->kind != PCS_RIGID_CONTACT || item->row.material->restitution == 0)
+            continue;
+        bool unloaded = !item->was_loaded || item->before[0] > least_parting * blow;
+        if (unloaded && item->offset[0] > 0 && item->row.near.gap > closed)
             item->offset[0] += most_leverage * blow;
+    }
 }
 
 pcs_status pcs_motion_survey(pcs_exchange *x, pcs_error *error) {

@@ -58,9 +58,9 @@ static void a_node_keeps_its_speed_between_elastic_walls(void) {
         "planes: [{normal: [1, 0, 0], point: [-1e-4, 0, 0], restitution: 1},"
         " {name: far, normal: [-1, 0, 0], restitution: 1}]\n";
     for (size_t way = 0; way < 2; way++) {
-        for (double width = 4e-4; width < 0.08; width *= 1.2) {
+        for (int size = 0; size < 24; size++) {
             char settings[80];
-            snprintf(settings, sizeof settings, "planes.far.point=[%g,0,0]", width);
+            snprintf(settings, sizeof settings, "planes.far.point=[%g,0,0]", 1e-3 * pow(1.2, size));
             run r = open_way(model, way, settings);
             run_out(&r);
             const pcs_energy *energy = &r.now->energy;
