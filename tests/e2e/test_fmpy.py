@@ -19,6 +19,7 @@ BALL = support.EXAMPLES / "thesis/bouncing-ball.yaml"
 OSCILLATOR = support.EXAMPLES / "thesis/oscillator.yaml"
 EVERYTHING = """percuss: 1
 gravity: [0, 0, -10]
+integrator: {adapt: false}  # else only the run in one piece would locate impacts on a frame
 frames: [{name: "deck <1>", position: [0, 0, -2], rotation: [0.1, 0, 0]}]
 bodies: [{name: arm, mass: 1, inertia: [1, 1, 1], position: [1, 0, 0]}]
 nodes: [{name: tip, body: arm, offset: [1, 0, 0]}, {name: "é & co", mass: 1}]
