@@ -86,7 +86,7 @@ pcs_status pcs_solve_correction(pcs_step *step, double weight, bool with_contact
         pcs_status status = pcs_impulses_solve(step, PCS_POSITION, error);
         /* Friction can also jam the correction, which is then done without it. */
         if (status == PCS_SOLVER_FAILED && !step->friction_held) {
-            step->friction_held = progress.refresh = true;
+            step->friction_held = step->jammed = progress.refresh = true;
             continue;
         }
         PCS_TRY(status);

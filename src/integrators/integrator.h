@@ -56,6 +56,7 @@ typedef struct pcs_state {
     double *trend;
     bool steady;    /* the step before would have been a good guess of the last */
     bool regular;   /* nothing was struck in it, and no contact or constraint changed its state */
+    bool jammed;    /* friction jammed its position correction */
     double *speeds; /* the greatest so far of each part, as in accuracy.h */
     uint32_t level; /* the next longest step is first tried in 2^level parts */
     double debt;    /* of events that were located lately; see accuracy.h */

@@ -38,7 +38,7 @@ void pcs_state_copy_history(const pcs_step *step, const pcs_state *from, pcs_sta
     memcpy(to->trend, from->trend, trend_size(dynamics, &step->scheme) * sizeof *to->trend);
     memcpy(to->speeds, from->speeds, dynamics->part_count * sizeof *to->speeds);
     memcpy(to->force, from->force, dynamics->equations * sizeof *to->force);
-    to->steady = to->regular = false;
+    to->steady = to->regular = to->jammed = false;
     to->h = 0;
 }
 
@@ -102,6 +102,7 @@ void pcs_state_archive(const pcs_step *step, pcs_state *state, pcs_archive *arch
                                  trend_size(dynamics, &step->scheme));
     state->steady = pcs_archive_optional(archive, "state.steady", state->steady);
     state->regular = pcs_archive_optional(archive, "state.regular", state->regular);
+    state->jammed = pcs_archive_optional(archive, "state.jammed", state->jammed);
     pcs_archive_optional_doubles(archive, "state.speeds", state->speeds, dynamics->part_count);
     state->level = pcs_archive_optional(archive, "state.level", true)
                        ? pcs_archive_bounded(archive, state->level, PCS_FINEST_LEVEL)

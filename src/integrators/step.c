@@ -169,7 +169,10 @@ void pcs_step_begin(pcs_step *step, const pcs_interval *interval, const pcs_stat
     step->tally = (pcs_solver_tally){0};
     step->end_margin = 0;
     step->candidate_count = step->engaged_count = 0;
-    step->shifted = step->friction_held = step->geometry_held = step->kinked = false;
+    step->shifted = step->geometry_held = step->kinked = false;
+    /* Finding a jam takes a long search, so it is taken to last while nothing changes. */
+    step->friction_held = step->jammed =
+        from->jammed && from->regular && fabs(from->h - interval->h) < pcs_instant_share * from->h;
 
     pcs_step_coast(step, from, step->coast, step->drift);
     if (interval->kick)
@@ -255,6 +258,7 @@ pcs_status pcs_step_finish(pcs_step *step, pcs_error *error) {
     pcs_state *to = step->to;
     pcs_step_keep_past(step, from, step->acceleration, to);
     keep_trend(step);
+    to->jammed = step->jammed;
     to->regular = !step->singular;
     for (size_t i = 0; i < dynamics->constraint_count; i++)
         to->regular &= step->use[i] != PCS_CONSTRAINT_OBLIQUE;

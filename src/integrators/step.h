@@ -73,6 +73,7 @@ struct pcs_step {
     size_t engaged_count;
     /* To end a cycle among redundant contacts: in the correction, and in a joined jump. */
     bool friction_held, geometry_held;
+    bool jammed; /* as in pcs_state */
     bool kinked; /* a penalty contact closed or opened */
     pcs_solver_tally tally;
 
