@@ -46,3 +46,8 @@ foreach(script ${scripts})
   string(REGEX REPLACE "^test_" "e2e." name ${stem})
   percuss_add_test(${name} ${PERCUSS_PYTHON} ${script})
 endforeach()
+
+# The first of the seeded scenes; see docs/step-control.md for all of them.
+set(scenes ${PERCUSS_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/scenes/scenes.py)
+percuss_add_test(scenes.whole ${scenes} -n 25 --ways moreau-jean nsga)
+percuss_add_test(scenes.coupled ${scenes} -n 5 --ways force given learned)
