@@ -101,11 +101,13 @@ static pcs_status advance_host(pcs_simulation *self, double longest, pcs_error *
     pcs_host *host = &self->host;
     host->row++;
     pcs_pace_begin(host, longest);
-    for (double rest = longest, h = 0; rest > 0; rest -= h) {
+    double rest = longest, h = 0;
+    while (rest > 0) {
         pcs_reply reply;
         PCS_TRY(pcs_pace_step(host, self->merged.snapshot.t, rest, &h, &reply, error));
         pcs_host_commit(host, &reply, h);
         PCS_TRY(pcs_merge(&self->merged, host, reply.snapshot, longest - rest, error));
+        rest -= h;
     }
     self->merged.snapshot.h = longest;
     return PCS_OK;

@@ -24,8 +24,7 @@ void pcs_add_constraint_matrix(const pcs_multibody *multibody, const pcs_instant
 /* tracks.c */
 bool pcs_track_prepare(pcs_track_element *element, pcs_pool *pool);
 size_t pcs_track_nearest_segment(const pcs_track *track, vec3 position);
-pcs_measure pcs_track_offset(const pcs_track_element *element, const pcs_instant *at,
-                             size_t normal);
+pcs_measure pcs_track_offset(const pcs_track_element *element, const pcs_instant *at, size_t which);
 void pcs_multibody_select_modes(pcs_dynamics *self, const pcs_instant *at, double *q);
 
 /* forces.c */

@@ -239,7 +239,8 @@ static inline void push(const front *f, vec6 load, vec6 *work, double *y) {
 /* The motion at a place, once the later ones are known. */
 static inline vec6 follow_on(const front *f, size_t pivots, size_t count, const vec6 *work,
                              double *y) {
-    vec6 motion = f->parent != SIZE_MAX ? m6_times(&f->joint->follow, work[f->parent]) : (vec6){0};
+    vec6 motion = f->joint && f->parent != SIZE_MAX ? m6_times(&f->joint->follow, work[f->parent])
+                                                    : (vec6){0};
     for (size_t a = pivots; a-- > 0;) {
         double value = y[a];
         for (size_t k = 0; k < count; k++)
@@ -360,7 +361,7 @@ static void invert_at(const pcs_factor *factor, size_t place, pcs_block *inverse
     memset(beside, 0, f->count * sizeof *beside);
     for (size_t pass = 0; pass < 2; pass++)
         for (size_t k = 0; k < f->count; k++) {
-            pcs_block transfer = f->later[k] == f->parent ? joint->follow : (pcs_block){0};
+            pcs_block transfer = joint && f->later[k] == f->parent ? joint->follow : (pcs_block){0};
             for (size_t a = 0; a < f->pivots; a++)
                 m6_add_outer(&transfer, -1, &modes[a], f->reduced[k][0].rows[a]);
             for (size_t i = 0; pass == 1 && i < PCS_BLOCK; i++)

@@ -94,7 +94,7 @@ typedef struct pcs_way_point {
 
 /* The number of places on that way. */
 size_t pcs_factor_way_length(const pcs_factor *factor, size_t place);
-void pcs_factor_trace(pcs_factor *factor, size_t place, const vec6 loads[3], pcs_way_point *way);
+void pcs_factor_trace(pcs_factor *factor, size_t start, const vec6 loads[3], pcs_way_point *way);
 
 /* The blocks of the inverse that lie on the pattern, for one component of a symmetric matrix. */
 void pcs_factor_invert(const pcs_factor *factor, size_t component, pcs_block *inverse);
