@@ -99,23 +99,16 @@ static void move_on(pcs_host *host, const pcs_reply *reply, double t, double h, 
     } else if (worst <= pcs_room_to_double) {
         pace->wanted = pcs_min(2 * pace->wanted, pace->longest);
     }
-}
-
-static double total_mass(const pcs_model *model) {
-    double mass = 0;
-    for (size_t i = 0; i < model->node_count; i++)
-        mass += model->nodes[i].mass;
-    for (size_t i = 0; i < model->body_count; i++)
-        mass += model->bodies[i].mass;
-    return mass;
+    /* A multistep formula extrapolates an impact's force by the ratio of the steps. */
+    if (host->motion_side)
+        pace->wanted = pcs_min(pace->wanted, 2 * h);
 }
 
 void pcs_pace_begin(pcs_host *host, double longest) {
     pcs_pace *pace = &host->pace;
     pace->wanted = pace->wanted > 0 && pace->wanted < pace->longest ? pace->wanted : longest;
     pace->longest = longest;
-    pace->fall_energy =
-        total_mass(host->model) * pow(longest * v3_norm(v3_load(host->model->gravity)), 2);
+    pace->fall_energy = pcs_model_fall_energy(host->model, longest);
     pace->impact = INFINITY;
     pace->failures = 0;
     host->all_exchanges = 0;

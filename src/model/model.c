@@ -205,3 +205,12 @@ double pcs_model_step_length(const pcs_model *model, uint64_t step) {
         return model->step;
     return model->end - floor(steps) * model->step;
 }
+
+double pcs_model_fall_energy(const pcs_model *model, double h) {
+    double mass = 0, fall = h * v3_norm(v3_load(model->gravity));
+    for (size_t i = 0; i < model->node_count; i++)
+        mass += model->nodes[i].mass;
+    for (size_t i = 0; i < model->body_count; i++)
+        mass += model->bodies[i].mass;
+    return mass * fall * fall;
+}

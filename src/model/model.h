@@ -303,6 +303,9 @@ pcs_status pcs_model_refuse_riders(const pcs_model *model, pcs_error *error);
 uint64_t pcs_model_step_count(const pcs_model *model);
 double pcs_model_step_length(const pcs_model *model, uint64_t step);
 
+/* m (g h)^2 for all its mass: the scale of the energy that one step's fall gives [J]. */
+double pcs_model_fall_energy(const pcs_model *model, double h);
+
 /* The model file's words for each enumeration, in its order and ending in NULL. */
 extern const char *const pcs_method_names[];
 extern const char *const pcs_coupling_names[];

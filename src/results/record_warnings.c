@@ -114,6 +114,13 @@ static void warn_of_joints(const pcs_recorder *recorder, pcs_text *text) {
     end_warning(text);
 }
 
+/* A host in motion coupling starts without the contact forces, so what rests falls for a step and
+ * is put back. That leaves less than m (g h)^2 in the ledger. */
+static double energy_of_start(const pcs_model *model) {
+    return model->host.coupling == PCS_MOTION_COUPLING ? pcs_model_fall_energy(model, model->step)
+                                                       : 0;
+}
+
 static void warn_of_energy(const pcs_recorder *recorder, const pcs_finding *worst, pcs_text *text) {
     static const char *const sentences[][2] = {
         [PCS_ENERGY_GAINED] = {"The parts joined to", "gained energy that nothing supplied"},
@@ -142,8 +149,8 @@ static void warn_of_energy(const pcs_recorder *recorder, const pcs_finding *wors
     }
     /* Only the ledger sees an error that hides behind a true loss. */
     double rounding = 1e-12 + 1e-9 * fabs(figures->start_potential);
-    if (explained ||
-        !(figures->max_unexplained > pcs_energy_share * figures->energy_scale + rounding))
+    double floor = rounding + energy_of_start(recorder->model);
+    if (explained || !(figures->max_unexplained > pcs_energy_share * figures->energy_scale + floor))
         return;
     pcs_text_format(text,
                     "Up to %.3g J of energy is unexplained, against %.3g J in the ledger's largest "
