@@ -133,6 +133,9 @@ bool pcs_motion_account(pcs_exchange *x) {
     bool loaded = false;
     state->energy = x->from->energy;
     state->in_transit = 0;
+    state->span = x->scheme.span;
+    state->uneven = x->from->uneven || (x->from->h > 0 && x->from->h != state->h &&
+                                        x->motion->model->host.method != PCS_HOST_CONSTANT_FORCE);
     state->impacts.count = 0;
     memset(state->force, 0, x->motion->order * sizeof *state->force);
     account_loads(x);
@@ -155,14 +158,29 @@ bool pcs_motion_account(pcs_exchange *x) {
     return true;
 }
 
+/* A blow is delivered whole. A lasting force is a sample at the end of the step, and h times it
+ * sums to its impulse only over equal steps. So from the first change of step on, the trapezoidal
+ * rule takes its place. */
+static vec3 impulse_of(const pcs_motion_state *state, const pcs_interaction *item) {
+    vec3 force = v3_load(item->force);
+    if (!state->uneven)
+        return v3_scale(state->h, force);
+    vec3 before = item->was_struck ? (vec3){0} : v3_load(item->previous_force);
+    return v3_step(v3_scale(item->struck ? state->span : state->h / 2, force), state->h / 2,
+                   before);
+}
+
 static bool log_contacts(const pcs_motion *motion, pcs_motion_state *state) {
     state->contacts.count = 0;
     for (const pcs_interaction *item = state->items; item < state->items + state->count; item++) {
-        if (!pcs_is_loaded(item))
+        vec3 impulse = impulse_of(state, item);
+        bool loaded = pcs_is_loaded(item);
+        if (!loaded && !(item->was_loaded && impulse.x > 0))
             continue;
-        vec3 impulse = v3_scale(state->h, v3_load(item->force));
         pcs_contact contact = {.pair = pcs_pair_of(motion->model, item->id),
-                               .state = item->state == PCS_STICK ? PCS_STICK : PCS_SLIP,
+                               .state = !loaded                    ? PCS_OPEN
+                                        : item->state == PCS_STICK ? PCS_STICK
+                                                                   : PCS_SLIP,
                                .gap = item->gap,
                                .normal_impulse = impulse.x};
         v3_store(contact.impulse, pcs_row_to_world(&item->row, impulse));

@@ -115,6 +115,8 @@ typedef struct pcs_motion_state {
     int given; /* which of the coupling's buffers holds the host's mobility, or PCS_NONE */
     pcs_host_traits host;
     pcs_energy energy;
+    double span;       /* of the host's formula in this step */
+    bool uneven;       /* its steps have not all been equal */
     double in_transit; /* the work of the impulses that the host has yet to deliver */
     pcs_totals totals;
     pcs_iteration iteration;

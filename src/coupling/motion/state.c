@@ -188,6 +188,7 @@ void pcs_motion_archive(pcs_coupling *coupling, size_t slot, pcs_archive *archiv
     archive_ends(motion, state, archive);
     pcs_archive_ledger(archive, &state->energy, &state->totals);
     pcs_archive_optional_doubles(archive, "motion.in_transit", &state->in_transit, 1);
+    state->uneven = pcs_archive_optional(archive, "motion.uneven", state->uneven);
     pcs_archive_optional_doubles(archive, "motion.speed", &state->speed, 1);
     pcs_archive_section(archive, "motion.given");
     archive_given(motion, state, archive);

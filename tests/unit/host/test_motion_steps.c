@@ -71,5 +71,27 @@ static void a_node_keeps_its_speed_between_elastic_walls(void) {
     }
 }
 
-TEST_MAIN(TEST(a_node_under_a_pull_within_the_cone_stays), TEST(fast_spheres_meet),
+/* The floor carries the weight on average, however the steps vary about the bounces. A stiff spring
+ * makes the force between them last and change. */
+static void the_recorded_impulses_sum_to_the_momentum(void) {
+    static const char model[] =
+        "time: {end: 1.5}\ngravity: [0, 0, -10]\n"
+        "nodes: [{name: foot, mass: 0.1, position: [0, 0, 0.01]}, {name: load, mass: 1, position: "
+        "[0, 0, 1], side: host}]\n"
+        "springs: [{between: [foot, load], stiffness: 1.0e+5, damping: 20}]\n"
+        "planes: [{normal: [0, 0, 1], restitution: 0.8}]\n";
+    for (size_t way = 0; way < WAYS; way += 2) {
+        run r = open_way(model, way, "");
+        double sum = 0;
+        while (run_step(&r))
+            sum += r.now->contact_count > 0 ? r.now->contacts[0].impulse[2] : 0;
+        double momentum = 0.1 * r.now->velocity[2] + r.now->velocity[5];
+        CHECK(r.now->totals.substeps > r.now->step);
+        CHECK_NEAR(sum - momentum, 11 * 1.5, 11 * 1e-3); /* within a step's weight */
+        run_close(&r);
+    }
+}
+
+TEST_MAIN(TEST(the_recorded_impulses_sum_to_the_momentum),
+          TEST(a_node_under_a_pull_within_the_cone_stays), TEST(fast_spheres_meet),
           TEST(a_node_keeps_its_speed_between_elastic_walls))
