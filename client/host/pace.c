@@ -30,10 +30,9 @@ static double impact_step(const pcs_host *host) {
 
 void pcs_pace_note(pcs_host *host, const pcs_reply *reply) {
     pcs_pace *pace = &host->pace;
-    for (const pcs_impact *impact = reply->impacts; impact < reply->impacts + reply->impact_count;
-         impact++)
-        if (impact->speed > pace->least_speed)
-            pace->seen = pcs_min(pace->seen, impact->time);
+    for (size_t i = 0; i < reply->impact_count; i++)
+        if (reply->impacts[i].speed > pace->least_speed)
+            pace->seen = pcs_min(pace->seen, reply->impacts[i].time);
 }
 
 /* Equal steps to the end of the longest one, none of which goes over half the way to an impact. */

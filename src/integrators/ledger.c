@@ -117,7 +117,8 @@ bool pcs_step_log_contacts(pcs_step *step, const pcs_step_log *log) {
     pcs_contact_list *list = log->contacts;
     if (list->count > 0)
         pcs_candidates_place(step);
-    for (pcs_contact *line = list->items; line < list->items + list->count; line++) {
+    for (size_t i = 0; i < list->count; i++) {
+        pcs_contact *line = &list->items[i];
         const pcs_geometry *geometry = &step->dynamics->contacts->geometry;
         pcs_proximity near;
         pcs_geometry_measure(geometry, step->motions, pcs_contact_of(geometry->model, line->pair),

@@ -26,7 +26,7 @@ static bool take_workspace(pcs_step *step) {
     size_t ends = dynamics->contacts ? dynamics->contacts->geometry.end_count : 0;
     step->start_motions = PCS_TAKE(pool, pcs_frame, ends);
     step->motions = PCS_TAKE(pool, pcs_frame, ends);
-    return !pool->failed;
+    return !pool->failed && PCS_RESERVE(step->candidates, step->candidate_capacity, 1);
 }
 
 pcs_status pcs_step_create(pcs_dynamics *dynamics, const pcs_scheme *scheme, pcs_solver *solver,
