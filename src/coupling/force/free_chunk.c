@@ -17,6 +17,7 @@ static pcs_sweep begin_sweep(const pcs_force_coupling *coupling, const pcs_force
                        .substeps = model->integrator.substeps,
                        .t = trial->from->t,
                        .h = h,
+                       .per_duration = 1 / trial->h,
                        .theta = model->integrator.theta,
                        .lookahead = model->integrator.gamma * h,
                        .gravity = v3_load(model->gravity),

@@ -46,6 +46,7 @@ typedef struct pcs_sweep {
     bool closed_form, adapt;
     uint32_t substeps;
     double t, h, theta, lookahead; /* h is that of a substep */
+    double per_duration;           /* of the exchange */
     double tolerance;
     vec3 gravity;
     const pcs_contact *unread, *unread_end; /* of the last exchange's list */

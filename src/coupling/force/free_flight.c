@@ -82,8 +82,9 @@ static pcs_status fly(pcs_sweep *s, pcs_flight *f, const pcs_force_trial *trial)
     size_t port = f->node->port;
     vec3 first = at_port(trial->from->forced ? trial->from->force : NULL, port);
     f->rise = v3_sub(at_port(trial->force, port), first);
-    f->force = v3_step(first, 1 / trial->h, at_port(trial->impulse, port));
-    f->share = s->h / trial->h * f->node->per_mass;
+    f->force =
+        trial->impulse ? v3_step(first, s->per_duration, at_port(trial->impulse, port)) : first;
+    f->share = s->h * s->per_duration * f->node->per_mass;
     if (s->adapt)
         lift(s, f, trial->force ? pcs_gentle_lift : 1);
     for (uint32_t j = 0; j < s->substeps; j++) {
@@ -148,16 +149,16 @@ static void keep_contacts(pcs_sweep *s, const pcs_flight *f, pcs_force_state *to
     s->sums.touched |= f->contacts.count > 0;
 }
 
-pcs_status pcs_free_node_advance(const pcs_force_coupling *coupling, pcs_sweep *s,
-                                 const pcs_force_trial *trial, const pcs_free_node *node,
-                                 bool tangent) {
+__attribute__((flatten)) pcs_status pcs_free_node_advance(const pcs_force_coupling *coupling,
+                                                          pcs_sweep *s,
+                                                          const pcs_force_trial *trial,
+                                                          const pcs_free_node *node, bool tangent) {
     pcs_contact_list *after = s->after;
     if (!PCS_RESERVE(after->items, after->capacity, after->count + node->pair_count))
         return pcs_out_of_memory(s->error);
     pcs_flight f = {.node = node,
                     .position = at_port(trial->from->position, node->port),
                     .velocity = at_port(trial->from->velocity, node->port),
-                    .duration = trial->h,
                     .tangent = tangent,
                     .contacts = {after->items + after->count, .capacity = node->pair_count},
                     .earlier = s->unread};
@@ -171,8 +172,9 @@ pcs_status pcs_free_node_advance(const pcs_force_coupling *coupling, pcs_sweep *
     }
 
     f.events = pcs_is_stepped(coupling, node->port) ? PCS_MOST_EVENTS : 0;
-    pcs_status status =
-        trial->force || trial->impulse ? fly_with_host(coupling, s, &f, trial) : fly(s, &f, trial);
+    pcs_status status = s->adapt && (trial->force || trial->impulse)
+                            ? fly_with_host(coupling, s, &f, trial)
+                            : fly(s, &f, trial);
     if (status == PCS_NOT_CONVERGED)
         return pcs_fail(s->error, status, "the motion of node \"%s\" is no longer finite",
                         coupling->model->nodes[node->node].name);

@@ -84,7 +84,10 @@ static bool book_contact(pcs_sweep *s, pcs_flight *f, const pcs_near_plane *near
                            near->gap,
                            local.x,
                            {impulse.x, impulse.y, impulse.z}};
-    return pcs_log_contact(&f->contacts, contact) &&
+    bool first = f->contacts.count == 0; /* which is common, and needs no search */
+    if (first)
+        f->contacts.items[f->contacts.count++] = contact;
+    return (first || pcs_log_contact(&f->contacts, contact)) &&
            ((near->was_loaded && p->h > 0) ||
             pcs_log_impact(s->impacts, &contact, near->gap, near->opening,
                            v3_sum_abs(f->velocity) + near->impulse[0], s->t + p->at, p->h));
@@ -130,7 +133,7 @@ static pcs_status carry_derivatives(pcs_sweep *s, pcs_flight *f, const pcs_piece
 }
 
 pcs_status pcs_piece_solve(pcs_sweep *s, const pcs_flight *f, pcs_piece *p) {
-    p->weight = (p->at + s->theta * p->h) / f->duration;
+    p->weight = (p->at + s->theta * p->h) * s->per_duration;
     p->push = v3_scale(p->h, v3_step(f->force, p->weight, f->rise));
     p->after = p->free =
         v3_step(v3_step(f->velocity, p->h, s->gravity), f->node->per_mass, p->push);
@@ -161,7 +164,7 @@ pcs_status pcs_piece_commit(pcs_sweep *s, pcs_flight *f, const pcs_piece *p) {
     return PCS_OK;
 }
 
-pcs_status pcs_piece_take(pcs_sweep *s, pcs_flight *f, pcs_piece *p) {
+__attribute__((flatten)) pcs_status pcs_piece_take(pcs_sweep *s, pcs_flight *f, pcs_piece *p) {
     double before = 0, after = 0;
     for (size_t i = 0; i < p->count; i++)
         before += s->worker->near[i].share;

@@ -10,7 +10,6 @@ typedef struct pcs_flight {
     const pcs_free_node *node;
     vec3 position, velocity, impulse;
     vec3 force, rise; /* the host's, at the start and over the exchange */
-    double duration;  /* of the exchange */
     bool tangent;
     uint32_t steps, events;
     double struck;              /* the impulse of the impacts that were located */
