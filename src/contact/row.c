@@ -1,4 +1,5 @@
 #include "contact/row.h"
+#include "base/block.h"
 
 const pcs_material *pcs_contact_material(const pcs_model *model, pcs_contact_id id) {
     return id.kind == PCS_CONTACT_PLANE ? &model->planes[id.b].material : &model->sphere_material;
@@ -25,8 +26,8 @@ static void fill_basis(const pcs_frame *motions, pcs_row *row) {
     }
 }
 
-void pcs_row_make(const pcs_geometry *geometry, const pcs_frame *motions, pcs_contact_id id,
-                  const pcs_row *earlier, pcs_row *row) {
+PCS_WIDE void pcs_row_make(const pcs_geometry *geometry, const pcs_frame *motions,
+                           pcs_contact_id id, const pcs_row *earlier, pcs_row *row) {
     pcs_proximity *near = &row->near;
     pcs_geometry_measure(geometry, motions, id, near);
     if (earlier)

@@ -101,7 +101,7 @@ static pcs_status find_free_motion(pcs_step *step, pcs_level level, pcs_error *e
                : pcs_fail(error, PCS_NOT_CONVERGED, "the motion is no longer finite");
 }
 
-pcs_status pcs_impulses_solve(pcs_step *step, pcs_level level, pcs_error *error) {
+PCS_WIDE pcs_status pcs_impulses_solve(pcs_step *step, pcs_level level, pcs_error *error) {
     if (step->engaged_count == 0) {
         pcs_matrix_solve(step->matrix, step->delta);
         return PCS_OK;

@@ -33,7 +33,7 @@ static void follow_contacts(pcs_step *step, bool moved) {
     }
 }
 
-void pcs_jump_separate(pcs_step *step, double *impulse) {
+PCS_WIDE void pcs_jump_separate(pcs_step *step, double *impulse) {
     pcs_dynamics *dynamics = step->dynamics;
     double per_gain = 1 / step->formula.velocity[PCS_NEW];
     pcs_equations_apply(dynamics, step->direction, step->multiplier[PCS_VELOCITY], impulse);

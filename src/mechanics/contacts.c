@@ -1,6 +1,7 @@
 #include "mechanics/contacts.h"
 
-void pcs_contacts_place(const pcs_contacts *contacts, const pcs_instant *at, pcs_frame *motions) {
+PCS_WIDE void pcs_contacts_place(const pcs_contacts *contacts, const pcs_instant *at,
+                                 pcs_frame *motions) {
     pcs_geometry_place(&contacts->geometry, at->t, at->frames, motions);
     for (size_t end = 0; end < contacts->geometry.end_count; end++)
         if (contacts->movers[end])
@@ -13,8 +14,8 @@ static vec6 load_of(const pcs_mover *mover, const pcs_frame *motion, pcs_wrench 
                  mover->body ? m3_transposed_times(motion->rotation, wrench.moment) : (vec3){0});
 }
 
-void pcs_contacts_jacobian(const pcs_contacts *contacts, const pcs_frame *motions,
-                           const pcs_row *row, pcs_jacobian *jacobian) {
+PCS_WIDE void pcs_contacts_jacobian(const pcs_contacts *contacts, const pcs_frame *motions,
+                                    const pcs_row *row, pcs_jacobian *jacobian) {
     for (size_t side = 0; side < 2; side++) {
         uint32_t end = row->near.ends[side];
         const pcs_mover *mover = contacts->movers[end];
@@ -27,8 +28,8 @@ void pcs_contacts_jacobian(const pcs_contacts *contacts, const pcs_frame *motion
     }
 }
 
-void pcs_contacts_apply(const pcs_contacts *contacts, const pcs_frame *motions, const pcs_row *row,
-                        vec3 local, double *x) {
+PCS_WIDE void pcs_contacts_apply(const pcs_contacts *contacts, const pcs_frame *motions,
+                                 const pcs_row *row, vec3 local, double *x) {
     for (size_t side = 0; side < 2; side++) {
         uint32_t end = row->near.ends[side];
         const pcs_mover *mover = contacts->movers[end];

@@ -1,4 +1,5 @@
 #include "solver/law.h"
+#include "base/block.h"
 
 static double largest_magnitude(vec3 a) {
     return pcs_max(fabs(a.x), pcs_max(fabs(a.y), fabs(a.z)));
@@ -29,7 +30,7 @@ pcs_island pcs_island_make(pcs_contact_problem problem, const pcs_cone *cone, do
     return (pcs_island){problem, cone, mobility, isfinite(sum) ? speed : NAN, tolerance, 0};
 }
 
-pcs_verdict pcs_judge(const pcs_island *island, const double *impulse, double *velocity) {
+PCS_WIDE pcs_verdict pcs_judge(const pcs_island *island, const double *impulse, double *velocity) {
     const pcs_contact_problem *problem = &island->problem;
     double worst = 0, largest = 0, sum = 0;
     if (problem->form)

@@ -1,4 +1,5 @@
 #include "solver/newton.h"
+#include "base/block.h"
 
 #include "base/memory.h"
 
@@ -272,8 +273,9 @@ static bool renew_factors(pcs_newton *newton, const pcs_contact_problem *problem
     return true;
 }
 
-bool pcs_newton_step(pcs_newton *newton, const pcs_island *island, double shift, double weight,
-                     const double *impulse, const double *velocity, double *next) {
+PCS_WIDE bool pcs_newton_step(pcs_newton *newton, const pcs_island *island, double shift,
+                              double weight, const double *impulse, const double *velocity,
+                              double *next) {
     const pcs_contact_problem *problem = &island->problem;
     contact *kept = newton->contacts, *fresh = kept + problem->count;
     bool alike = newton->may_keep && is_factored(newton, problem);
