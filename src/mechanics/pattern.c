@@ -104,7 +104,7 @@ static bool find_fill(pcs_pattern *pattern, adjacency neighbours, pcs_pool *pool
     /* Lists of those that a place inherits from, counted from one. */
     uint32_t *child = PCS_TAKE(pool, uint32_t, pattern->count);
     uint32_t *sibling = PCS_TAKE(pool, uint32_t, pattern->count);
-    bool fits = !pool->failed;
+    bool fits = !pool->failed && PCS_RESERVE(pattern->later, pattern->later_capacity, 1);
     for (uint32_t place = 0; fits && place < pattern->count; place++) {
         uint32_t unit = pattern->order[place];
         first[place + 1] = first[place];
