@@ -217,7 +217,8 @@ static account *account_of(pcs_checks *checks, uint32_t part) {
 static void follow_contacts(pcs_checks *checks, const pcs_snapshot *before, const pcs_snapshot *now,
                             bool looks) {
     const pcs_model *model = checks->model;
-    for (const pcs_contact *c = now->contacts; c < now->contacts + now->contact_count; c++) {
+    for (size_t index = 0; index < now->contact_count; index++) {
+        const pcs_contact *c = &now->contacts[index];
         bool plane = c->pair.other < model->plane_count;
         if (!plane || !looks)
             judge_gap(checks, now, c->pair, c->gap);
@@ -353,7 +354,8 @@ static uint32_t check_contacts(pcs_checks *checks, const pcs_snapshot *before,
                                const pcs_snapshot *now) {
     uint32_t busiest = PCS_NO_PART;
     double most = -1;
-    for (const pcs_contact *c = now->contacts; c < now->contacts + now->contact_count; c++) {
+    for (size_t index = 0; index < now->contact_count; index++) {
+        const pcs_contact *c = &now->contacts[index];
         uint32_t part = pcs_moved_part(checks->model, c->pair);
         if (part == PCS_NO_PART)
             continue;
